@@ -1,0 +1,1 @@
+"""The `expect` language: parser, units, one evaluator, intervals. Pure."""

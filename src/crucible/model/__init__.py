@@ -1,0 +1,1 @@
+"""Claims, verdicts, records and the gate. Pure."""

@@ -1,0 +1,1 @@
+"""Collecting evidence: files, commands, Python callables and judges."""
