@@ -33,7 +33,7 @@ class Procedure(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     exact: bool = False
     missing: Number | None = None
     """The word drop, or the number that fills an empty cell."""
-    control: dict[str, str] = {}  # noqa: RUF012  msgspec copies it
+    control: dict[str, str] = {}
 
     @property
     def expectations(self) -> "list[Expectation]":

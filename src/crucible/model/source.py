@@ -25,7 +25,7 @@ class Source(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     judge: Judge | None = None
     format: Text | None = None
     pattern: Annotated[Text, Meta(description="A regular expression with named groups.")] | None = None
-    units: dict[str, str] = {}  # noqa: RUF012  msgspec copies it
+    units: dict[str, str] = {}
     key: Annotated[Text, Meta(description="The column that pairs rows across sources.")] | None = None
     cluster: Annotated[Text, Meta(description="The column whose rows are not independent.")] | None = None
     inputs: Annotated[tuple[Text, ...], Meta(description="Further files that the result depends on.")] = ()
