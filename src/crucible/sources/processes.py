@@ -75,7 +75,7 @@ def run_command(
 def call_function(
     target: str, folder: Path, *, timeout: float, arguments: Sequence[object] = (), stop: Stop | None = None
 ) -> Outcome:
-    """Call `module:function` with JSON arguments. Unless there is a problem, `output` is its value as JSON."""
+    """Call `module:function` with JSON arguments. Barring a problem, `output` is its value as JSON."""
     with tempfile.TemporaryDirectory(prefix="crucible-", ignore_cleanup_errors=True) as scratch:
         value = Path(scratch, "value.json")
         # -B leaves no __pycache__, and -P keeps the script's neighbours from hiding the user's modules.

@@ -1,0 +1,42 @@
+"""How close `--jobs` comes to the ideal: the whole `crucible check` process, over sources that only sleep."""
+
+import json
+import math
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+CRUCIBLE = Path(sys.executable).with_name("crucible")
+CASES = [(200, 0.1, 20), (40, 0.5, 20), (1000, 0.1, 20)]
+TRIES = 3
+
+
+def check_seconds(sources: int, sleep: float, jobs: int) -> float:
+    names = [f"s{number}" for number in range(sources)]
+    thesis = {
+        "title": "Sleepers",
+        "sources": {name: {"run": f"sleep {sleep}"} for name in names},
+        "claims": [{"text": f"{name} wakes up", "expect": f"exit_code({name}) == 0"} for name in names],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "thesis.json").write_text(json.dumps(thesis))
+        command = [str(CRUCIBLE), "check", "thesis.json", "--jobs", str(jobs), "--json"]
+        started = time.perf_counter()
+        output = subprocess.check_output(command, cwd=folder)
+        seconds = time.perf_counter() - started
+    assert [verdict["status"] for verdict in json.loads(output)["verdicts"]] == ["MATCH"] * sources
+    return seconds
+
+
+def main() -> None:
+    print("sources  sleep  jobs   ideal  crucible  ratio")
+    for sources, sleep, jobs in CASES:
+        ideal = math.ceil(sources / jobs) * sleep
+        best = min(check_seconds(sources, sleep, jobs) for _ in range(TRIES))
+        print(f"{sources:7}  {sleep:4}s  {jobs:4}  {ideal:5.2f}s  {best:7.2f}s  {best / ideal:4.2f}x")
+
+
+if __name__ == "__main__":
+    main()
