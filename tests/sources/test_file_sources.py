@@ -138,7 +138,8 @@ from pathlib import Path
 from crucible.model.source import Source
 from crucible.sources.collect import collect
 from crucible.sources.context import Context
-assert collect({"d": Source(file="d.json")}, Context(Path(), Path("s"), Path("c"))).evidence["d"].runs[0].files
+collection = collect({"d": Source(file="d.json")}, Context(Path(), Path("s"), Path("c")))
+assert collection.evidence["d"].runs[0].files
 assert not {"subprocess", "concurrent.futures", "psutil", "crucible.sources.processes"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=site.folder, check=True)

@@ -32,7 +32,7 @@ def attempt(source: Source, context: Context, stop: Stop | None = None) -> Attem
     except files.FileProblem as error:
         return Attempt(problem=str(error), platform=this_platform())
     except OSError as error:
-        raise InputError(f"Cannot use a temporary folder: {error}. Make room, or set TMPDIR.") from None
+        raise InputError(f"cannot use a temporary folder: {error}. Make room, or set TMPDIR.") from None
     return Attempt(run, inputs, problem, errors, this_platform())
 
 

@@ -35,7 +35,7 @@ def collect(
     commands = {name: source for name, source in sources.items() if source.run or source.python}
     rest = _FilesAndJudges(sources, context)
     if not commands:
-        return Collection(rest.added_to({}))
+        return Collection(rest.added_to({}), rest.errors)
 
     from crucible.sources.executors import open_executor
     from crucible.sources.rounds import run_rounds
@@ -45,7 +45,8 @@ def collect(
         series = run_rounds(commands, context, executor, look)
     rest.forget_files()
     evidence = rest.added_to({name: each.evidence for name, each in series.items()})
-    return Collection(evidence, {name: each.errors for name, each in series.items() if each.errors})
+    errors = {name: each.errors for name, each in series.items() if each.errors}
+    return Collection(evidence, errors | rest.errors)
 
 
 class _FilesAndJudges:
@@ -56,6 +57,7 @@ class _FilesAndJudges:
         self._context = context
         self._files: dict[str, Evidence] = {}
         self._judged: dict[str, tuple[Evidence, Evidence]] = {}
+        self.errors: dict[str, str] = {}
 
     def forget_files(self) -> None:
         """A command may have written them since."""
@@ -87,7 +89,7 @@ class _FilesAndJudges:
         try:
             inputs = digest_inputs(context.folder, source.inputs)
             table = load_source(rows_name, self._sources[rows_name], rows, context.path_of)
-            run = collect_judge(name, source, table, context)
+            run = collect_judge(name, source, table, context, lambda text: self.errors.update({name: text}))
         except FileProblem as problem:
             return Evidence(problem=str(problem), platform=this_platform())
         except Lacking as lack:

@@ -2,13 +2,14 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, BinaryIO
 
 from msgspec import Struct
 
-from crucible.base.errors import InputError
+from crucible.base.files import write_failed
+from crucible.base.hashing import sha256
 from crucible.model.evidence import EvidenceFile
 
 CHUNK = 1 << 20
@@ -33,7 +34,10 @@ class Context(Struct, frozen=True):
         return self.staging / file.sha256
 
     def keep_bytes(self, name: str, data: bytes) -> EvidenceFile:
-        return self._keep(name, lambda copy: _write([data], copy))
+        file = EvidenceFile(name, sha256(data), len(data))
+        if not os.path.exists(self.path_of(file)):
+            self._keep(name, lambda copy: _write(data, copy, file.sha256))
+        return file
 
     def keep_file(self, name: str, path: Path) -> EvidenceFile:
         """A snapshot: each byte is read once, and that one reading is both hashed and stored.
@@ -45,11 +49,14 @@ class Context(Struct, frozen=True):
 
     def keep_stream(self, name: str, stream: IO[bytes]) -> EvidenceFile:
         """All of a seekable stream, from its start."""
-        write = _write_while_hashing if stream.seek(0, os.SEEK_END) > 8 * CHUNK else _write
+        size = stream.seek(0, os.SEEK_END)
         stream.seek(0)
-        return self._keep(name, lambda copy: write(iter(lambda: stream.read(CHUNK), b""), copy))
+        if size <= 8 * CHUNK:
+            return self.keep_bytes(name, stream.read())
+        return self._keep(name, lambda copy: _write_while_hashing(stream, copy))
 
     def _keep(self, name: str, fill: Callable[[BinaryIO], str]) -> EvidenceFile:
+        """`fill` writes the copy and gives its digest."""
         partial = self.staging / f".{os.urandom(8).hex()}"
         try:
             self.staging.mkdir(parents=True, exist_ok=True)
@@ -60,22 +67,16 @@ class Context(Struct, frozen=True):
             finally:
                 partial.unlink(missing_ok=True)
         except OSError as error:
-            raise InputError(
-                f"Cannot copy {name} to {self.staging}: {error.strerror}. "
-                "Check that the folder is writable and that the disk has room."
-            ) from None
+            raise write_failed(self.staging, error) from None
         return file
 
 
-def _write(chunks: Iterable[bytes], copy: BinaryIO) -> str:
-    digest = hashlib.sha256()
-    for chunk in chunks:
-        digest.update(chunk)
-        copy.write(chunk)
-    return digest.hexdigest()
+def _write(data: bytes, copy: BinaryIO, digest: str) -> str:
+    copy.write(data)
+    return digest
 
 
-def _write_while_hashing(chunks: Iterable[bytes], copy: BinaryIO) -> str:
+def _write_while_hashing(stream: IO[bytes], copy: BinaryIO) -> str:
     """Hashing and writing both release the GIL, so a second thread hides the shorter of the two."""
     from queue import Queue
     from threading import Thread
@@ -90,7 +91,7 @@ def _write_while_hashing(chunks: Iterable[bytes], copy: BinaryIO) -> str:
     hasher = Thread(target=hash_all, daemon=True)
     hasher.start()
     try:
-        for chunk in chunks:
+        while chunk := stream.read(CHUNK):
             queue.put(chunk)
             copy.write(chunk)
     finally:
