@@ -1,4 +1,4 @@
-"""One error class per exit code."""
+"""One error class per exit code. A gate that fails is a result, not an error."""
 
 from collections.abc import Iterable
 
@@ -7,12 +7,6 @@ class CrucibleError(Exception):
     """A failure that the user can mend. Its message names the place and says what to do."""
 
     exit_code = 2
-
-
-class GateError(CrucibleError):
-    """A baseline was not written, because the gate fails against the old one."""
-
-    exit_code = 1
 
 
 class InputError(CrucibleError):

@@ -64,12 +64,9 @@ def stored(value: int | float | Decimal | Fraction) -> Number:
     return near if exact(near) == fraction else f"{fraction.numerator}/{fraction.denominator}"
 
 
-def clamped(value: Fraction) -> float:
+def clamped(value: Fraction | float) -> float:
     """The nearest finite float that has the same sign."""
-    try:
-        near = float(value)
-    except OverflowError:
-        near = sys.float_info.max if value > 0 else -sys.float_info.max
+    near = float(max(-sys.float_info.max, min(value, sys.float_info.max)))
     if near == 0 and value != 0:
         return math.ulp(0) if value > 0 else -math.ulp(0)
     return near
@@ -107,3 +104,14 @@ def digits_to_tell(value: Fraction, others: list[Fraction], least: int = 3) -> i
             break
         digits += 1 if digits < 40 else digits
     return digits
+
+
+def plain(value: object) -> str:
+    """A number in full, or as near as 17 digits come for a fraction that has no end."""
+    if type(value) is float:
+        return repr(value).removesuffix(".0")
+    fraction = exact(value)
+    if fraction is None:
+        return "null" if value is None else str(value)
+    ends = 10**MAX_DIGITS % fraction.denominator == 0
+    return spell(fraction, 2 * MAX_DIGITS if ends else 17)

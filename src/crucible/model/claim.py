@@ -41,6 +41,12 @@ class Procedure(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
 
         return [parse(text) for text in self.expect]
 
+    def vacuity(self, expectation: "Expectation") -> str:
+        """Why one of its expectations cannot fail; empty where it can."""
+        from crucible.expect.vacuity import cannot_fail
+
+        return cannot_fail(expectation, {name: source.format for name, source in self.sources.items()})
+
 
 class Claim(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """Build one with `make_claim`."""
@@ -81,17 +87,25 @@ def make_claim(
     if tolerance is not None and not is_number(tolerance):
         raise InputError(f"'tolerance' is {tolerance!r:.40}. Write a number, without quotes.")
     sealed = None if tolerance is None else stored(tolerance)
-    digest = claim_hash(text, falsification, sealed, procedure)
+    digest = claim_hash(text, falsification, sealed, procedure, quoted_in)
     return Claim(id or digest[:SHORT_ID], digest, text, falsification, sealed, procedure, quoted_in)
 
 
-def claim_hash(text: str, falsification: str, tolerance: Number | None, procedure: Procedure | None) -> str:
+def claim_hash(
+    text: str,
+    falsification: str,
+    tolerance: Number | None,
+    procedure: Procedure | None,
+    quoted_in: str | None,
+) -> str:
     hashed: dict[str, object] = {"falsification": falsification, "text": text}
     if tolerance is not None:
         near = approximate(tolerance)
         hashed["tolerance"] = tolerance if near is None else near
     if procedure is not None:
         hashed |= msgspec.to_builtins(procedure)
+        if quoted_in is not None:
+            hashed["quoted_in"] = quoted_in
     return identity(hashed)
 
 

@@ -1,0 +1,144 @@
+"""Measurements that the user supplies for stated claims: rows, or a substrate with its specs."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from crucible.base.errors import InputError, nearest
+from crucible.base.files import StrPath
+from crucible.inputs.schema import Written, convert, load_document, number
+from crucible.model.claim import Claim, normal
+from crucible.model.measurement import Measurement, Spec
+from crucible.model.thesis import Thesis
+
+GivenMeasurements = StrPath | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+"""A file, its document, its rows, or a Measurement for each claim's id or text."""
+GivenSubstrate = StrPath | Mapping[str, Any]
+
+Supplied = dict[str, Measurement]
+"""By claim hash."""
+
+
+class Row(Struct, forbid_unknown_fields=True, gc=False):
+    claim: str
+    deviation: Written
+    tolerance: Written = None
+    method: str | None = None
+    evidence: tuple[str, ...] | str | None = None
+    claim_sha256: str | None = None
+    recheck: dict[str, Any] | None = None
+
+
+class _Rows(Struct, forbid_unknown_fields=True):
+    measurements: list[Row]
+
+
+class _SpecKeys(Struct, forbid_unknown_fields=True):
+    predicted: Written
+    observe: str
+    tolerance: Written = None
+    metric: Literal["abs", "rel"] = "abs"
+
+
+class _Substrate(Struct, forbid_unknown_fields=True):
+    specs: dict[str, Any]
+    substrate: dict[str, Any]
+
+
+def load_supplied(
+    theses: Sequence[Thesis], measurements: GivenMeasurements | None, substrate: GivenSubstrate | None
+) -> Supplied:
+    by_word: dict[str, Claim | None] = {}
+    if measurements is not None or substrate is not None:
+        for claim in (claim for thesis in theses for claim in thesis.claims):
+            for word in (claim.id, claim.text):
+                if by_word.setdefault(word, claim) not in (claim,):
+                    by_word[word] = None
+    supplied: Supplied = {}
+    for rows in (_rows(measurements), _specs(substrate)):
+        for place, word, measurement in rows:
+            found = by_word.get(word) or by_word.get(normal(word))
+            if found is None or found.procedure or found.sha256 in supplied:
+                raise InputError(f"{place}: {_refusal(normal(word), by_word)}")
+            supplied[found.sha256] = measurement
+    return supplied
+
+
+def _refusal(word: str, by_word: dict[str, Claim | None]) -> str:
+    if word not in by_word:
+        return f"the thesis has no claim {word!r}. {nearest(word, by_word)}"
+    if (claim := by_word[word]) is None:
+        return f"{word!r} fits more than one claim. Name it by an id that no other claim has."
+    if claim.procedure:
+        return f"the claim {claim.id!r} has an 'expect', so crucible measures it. Remove this row."
+    return f"this is a second measurement for the claim {word!r}. Keep one."
+
+
+def _rows(given: GivenMeasurements | None) -> Iterator[tuple[str, str, Measurement]]:
+    if given is None:
+        return
+    if isinstance(given, str | os.PathLike) and os.fspath(given).lower().endswith((".csv", ".tsv")):
+        from crucible.inputs.supplied_table import table_rows
+
+        name = os.fspath(given)
+        rows = ((place, convert(cells, Row, name, place)) for place, cells in table_rows(name))
+    else:
+        document, name = load_document(_as_document(given), "measurements")
+        rows = (
+            (f"measurements[{i}]", row) for i, row in enumerate(convert(document, _Rows, name).measurements)
+        )
+        del document
+    for place, row in rows:
+        yield (
+            f"{name}, {place}",
+            row.claim,
+            Measurement(
+                number(row.deviation, name, place + ".deviation"),
+                number(row.tolerance, name, place + ".tolerance"),
+                row.method or "",
+                (row.evidence,) if isinstance(row.evidence, str) else row.evidence or (),
+                row.claim_sha256,
+                row.recheck and msgspec.json.decode(msgspec.json.encode(row.recheck, enc_hook=str)),
+            ),
+        )
+
+
+def _as_document(given: GivenMeasurements) -> Any:
+    if isinstance(given, list | tuple):
+        return {"measurements": given}
+    if isinstance(given, Mapping) and all(isinstance(value, Measurement) for value in given.values()):
+        keys = Row.__struct_fields__[1:]
+        rows = [{"claim": word} | {key: getattr(value, key) for key in keys} for word, value in given.items()]
+        return {"measurements": rows}
+    return given
+
+
+def _specs(given: GivenSubstrate | None) -> Iterator[tuple[str, str, Measurement]]:
+    if given is None:
+        return
+    document, name = load_document(given, "substrate")
+    keys = convert(document, _Substrate, name)
+    values = {key: number(value, name, f"substrate[{key!r}]") for key, value in keys.substrate.items()}
+    for word, written in keys.specs.items():
+        place = f"specs[{word!r}]"
+        row = convert(written, _SpecKeys, name, place)
+        predicted = number(row.predicted, name, f"{place}.predicted")
+        spec = Spec("nan" if predicted is None else predicted, row.observe, row.metric)
+        # An absent key is no measurement; a null is a value that cannot be used.
+        observed = values.get(row.observe)
+        if observed is None and row.observe in values:
+            observed = "nan"
+        yield (
+            f"{name}, {place}",
+            word,
+            Measurement(
+                deviation=spec.deviation(observed),
+                tolerance=number(row.tolerance, name, f"{place}.tolerance"),
+                method="substrate",
+                spec=spec,
+                observed=observed,
+            ),
+        )
