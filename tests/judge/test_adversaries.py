@@ -71,7 +71,7 @@ def test_a_model_is_asked_about_each_claim(tmp_path):
 
 
 def test_a_failing_model_is_an_input_error(tmp_path):
-    with ScriptedServer(in_turn(refusal(404))) as server, pytest.raises(InputError, match="adversary.*404"):
+    with ScriptedServer(in_turn(refusal(404))) as server, pytest.raises(InputError, match=r"adversary.*404"):
         adversary_from(f"model:m@{server.url}", tmp_path)(THESIS)
 
 
