@@ -74,7 +74,7 @@ class Nested(Node):
         for row, cell in enumerate(self._cells):
             if isinstance(cell, holder):
                 try:
-                    picked[row] = cell[key]  # type: ignore[call-overload,index]
+                    picked[row] = cell[key]  # type: ignore[index]
                     found = True
                 except LookupError:
                     pass

@@ -1,0 +1,88 @@
+"""Which rows of a sheet are not data: the title above the header, and the totals below the last row."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from crucible.base.numbers import exact
+from crucible.readers.cells import NoNumber, number_in
+
+Row = Sequence[str]
+
+SAMPLE_ROWS = 50
+"""How many rows are looked at to find the header."""
+
+_SURE_LABEL = re.compile(r"((grand|sub)[ -]?)?totals?|average|gesamt(summe)?|summe", re.IGNORECASE)
+# These are also common names of benchmarks.
+_POSSIBLE_LABEL = re.compile(r"sum|mean|avg|overall|all|total\b.*", re.IGNORECASE)
+
+
+def filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def is_number(cell: str) -> bool:
+    try:
+        return number_in(cell, decimal_comma=True) is not None
+    except NoNumber:
+        return False
+
+
+def header_index(rows: Sequence[Row]) -> int | None:
+    """Where the header stands among the first rows; None if they are all empty."""
+    used = [index for index, row in enumerate(rows) if filled(row)]
+    for position, index in enumerate(used[:-1]):
+        row, below = rows[index], [rows[later] for later in used[position + 1 :]]
+        typical = sorted(map(filled, below))[len(below) // 2]
+        set_apart = used[position + 1] > index + 1
+        comment = row[0].startswith("#") and len(row) != len(below[-1])
+        narrow = filled(row) < typical and (filled(row) == 1 or _gap_follows(used, position))
+        # An unnamed first column is an index, as pandas writes it.
+        indexed = len(row) == 2 and not row[0].strip()
+        over_one_column = set_apart and typical == 1 and _starts_numbers(below)
+        if not (comment or (narrow and not indexed) or over_one_column):
+            break
+    else:
+        index = used[-1] if used else 0
+    if not used:
+        return None
+    # A row with a number is no header below a title: rather, the first row was too short.
+    return used[0] if any(map(is_number, rows[index])) and not rows[used[0]][0].startswith("#") else index
+
+
+def _gap_follows(used: Sequence[int], position: int) -> bool:
+    """Whether the row is in a short first block that an empty row sets apart from the rest."""
+    return any(used[later + 1] > used[later] + 1 for later in range(position, min(len(used) - 2, 10)))
+
+
+def _starts_numbers(rows: Sequence[Row]) -> bool:
+    first, *rest = ("".join(row) for row in rows)
+    return bool(rest) and first.strip().isidentifier() and not is_number(first) and all(map(is_number, rest))
+
+
+def label_of(row: Row) -> str:
+    """The word that would mark the row as totals, or nothing."""
+    label = next((cell.strip() for cell in row if cell.strip()), "").rstrip(": ")
+    return label if _SURE_LABEL.fullmatch(label) or _POSSIBLE_LABEL.fullmatch(label) else ""
+
+
+def is_sure_label(label: str) -> bool:
+    return bool(_SURE_LABEL.fullmatch(label))
+
+
+def sums_up(cell: str, above: Sequence[str], decimal_comma: bool) -> bool:
+    """Whether the cell is the sum or the mean of those above it, to the digits that it shows."""
+    try:
+        shown = number_in(cell.strip().removesuffix("%"), decimal_comma)
+        numbers = [number_in(other.strip().removesuffix("%"), decimal_comma) for other in above]
+    except NoNumber:
+        return False
+    values = [exact(number + 0) for number in numbers if number is not None]
+    target = None if shown is None else exact(shown + 0)
+    if target is None or not values or None in values:
+        return False
+    total = sum(filter(None, values), Fraction())
+    places = 0 if isinstance(shown, int) else Decimal(str(shown)).as_tuple().exponent
+    slack = max(Fraction(10) ** int(places) / 2, abs(target) / 10**12)
+    return abs(total - target) <= slack or abs(total / len(values) - target) <= slack
