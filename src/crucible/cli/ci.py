@@ -2,8 +2,8 @@ from typing import Any
 
 import click
 
-from crucible.cli.common import json_option, registry_argument, show
-from crucible.cli.judging import gate_options
+from crucible.cli.common import json_option, note, registry_argument, screen, show
+from crucible.cli.gating import gate_options, publish
 
 
 @click.command("ci")
@@ -17,10 +17,16 @@ from crucible.cli.judging import gate_options
     "--retire", multiple=True, metavar="LINE", help="With --accept: take this line out of the gate."
 )
 @json_option
-def command(**given: Any) -> None:
+def command(out: str | None, **given: Any) -> None:
     """Hold the latest results against a baseline, or write one."""
     from crucible.operations.ci import ci
     from crucible.reports import terminal
 
     gated = ci(**given)
-    show(gated, lambda: terminal.gate(gated.rows), code=int(not gated.passed))
+    publish(gated, out)
+    if given["write_baseline"] is not None and not gated.written:
+        note(
+            f"{given['write_baseline']} was kept, as the gate fails against it. To lower it, add --accept REASON."
+        )
+    lines = terminal.gated(screen(), gated.rows, gated.baseline, gated.written)
+    show(gated, lambda: "\n".join(lines), code=int(not gated.passed))

@@ -3,13 +3,16 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import Any, NoReturn, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
 import click
 import msgspec
 
 from crucible.base.errors import CrucibleError, InputError
 from crucible.reports.text import printable
+
+if TYPE_CHECKING:
+    from crucible.reports.terminal import Screen
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -54,6 +57,19 @@ def options(*decorators: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
+def screen() -> "Screen":
+    from crucible.reports.terminal import Screen
+
+    if not sys.stdout.isatty():
+        return Screen()
+    import shutil
+
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    # Windows' older console prints colour codes as text.
+    plain = plain or (os.name == "nt" and "WT_SESSION" not in os.environ)
+    return Screen(shutil.get_terminal_size().columns, colour=not plain)
+
+
 def wants_json() -> bool:
     return bool(click.get_current_context().meta.get("json"))
 
@@ -77,7 +93,7 @@ def write(output: str | bytes) -> None:
         # Or the interpreter would try again as it exits, and print a traceback.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise InputError(
-            f"cannot write to standard output: {error.strerror}. Whatever was sealed before that stays sealed."
+            f"cannot write to standard output: {error.strerror}. What was sealed stays sealed."
         ) from None
 
 

@@ -1,9 +1,14 @@
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from crucible.cli.common import json_option, line_option, registry_argument, show
+from crucible.cli.common import json_option, line_option, registry_argument, screen, show
 from crucible.reports.text import one_line
+
+if TYPE_CHECKING:
+    from crucible.operations.drift import Drift, Move
+    from crucible.reports.terminal import Item
 
 
 @click.command("drift")
@@ -19,7 +24,18 @@ def command(**given: Any) -> None:
     from crucible.operations.drift import drift
 
     result = drift(**given)
-    lines = (
-        one_line(f"{m.movement}  {m.verdict.claim.text}") for one in result.comparisons for m in one.moves
-    )
-    show(result, lambda: "\n".join(lines))
+    show(result, lambda: "\n".join(_lines(result)))
+
+
+def _lines(result: "Drift") -> Iterator[str]:
+    for one in result.comparisons:
+        yield one_line(f"from {one.before.seal[:12]} to {one.after.seal[:12]}: {one.after.thesis.name}")
+        yield from screen().table(map(_item, one.moves))
+
+
+def _item(move: "Move") -> "Item":
+    verdicts = [verdict for verdict in (move.before, move.after) if verdict]
+    statuses = " -> ".join(dict.fromkeys(verdict.status for verdict in verdicts))
+    margins = " -> ".join(dict.fromkeys("none" if v.margin is None else f"{v.margin:+.4g}" for v in verdicts))
+    claim = move.verdict.claim
+    return move.movement, claim.id * claim.has_own_id, f"{statuses}, margin {margins}", claim.text, ""

@@ -1,12 +1,17 @@
-"""Options that `run`, `check` and `ci` share."""
+"""What `run` and `check` share."""
 
+import os
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from crucible.cli.common import adversary_option, note, options, registry_option, theses_argument
+
+if TYPE_CHECKING:
+    from crucible.operations.run import Ran
 
 run_options = options(
     theses_argument,
@@ -23,12 +28,9 @@ run_options = options(
         "--from", "parts", multiple=True, type=click.Path(), metavar="DIR", help="Judge what `collect` wrote."
     ),
     adversary_option,
-)
-gate_options = options(
-    click.option("--baseline", type=click.Path(), metavar="FILE", help="[default: crucible-baseline.json]"),
-    click.option("--against", metavar="REF", help="Read the baseline from this git ref."),
-    click.option("--allow-accepted", is_flag=True, help="With --against: pass what this change accepted."),
-    click.option("--partial", is_flag=True, help="Leave out baseline lines that were not measured."),
+    click.option(
+        "--report", type=click.Path(), metavar="FILE", help="Also write a report: .html, .md, .xml or .svg."
+    ),
 )
 
 
@@ -44,3 +46,20 @@ def note_errors(errors: dict[str, str]) -> None:
     for source, output in errors.items():
         if output.strip():
             note("\n".join([f"source {source} said:", *(f"  | {line}" for line in output.splitlines())]))
+
+
+def write_report(ran: "Ran", out: str | None) -> None:
+    if out is not None:
+        from crucible.operations.report import report
+
+        report(ran.registries[0], out=out, line=[entry.thesis.name for entry in ran.assessments])
+
+
+def require_one_registry(given: dict[str, Any], option: str) -> None:
+    if (
+        given["registry"] is None
+        and len({os.path.dirname(os.path.abspath(path)) for path in given["thesis"]}) > 1
+    ):
+        raise click.UsageError(
+            f"{option} takes one registry, and these theses each have their own. Add --registry."
+        )

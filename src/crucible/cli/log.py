@@ -2,8 +2,7 @@ from typing import Any
 
 import click
 
-from crucible.cli.common import json_option, line_option, registry_argument, show
-from crucible.reports.text import one_line
+from crucible.cli.common import json_option, line_option, registry_argument, screen, show
 
 
 @click.command("log")
@@ -14,9 +13,7 @@ from crucible.reports.text import one_line
 def command(**given: Any) -> None:
     """List a registry's entries, newest first."""
     from crucible.operations.log import log
+    from crucible.reports import terminal
 
     result = log(**given)
-    lines = (
-        one_line(f"{e['seal'][:12]}  {e['started_at']}  {e['counts']}  {e['line']}") for e in result.entries
-    )
-    show(result, lambda: "\n".join(lines))
+    show(result, lambda: "\n".join(terminal.logged(screen(), result.entries)))

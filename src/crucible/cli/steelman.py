@@ -2,8 +2,7 @@ from typing import Any
 
 import click
 
-from crucible.cli.common import adversary_option, json_option, show, theses_argument
-from crucible.reports.text import one_line
+from crucible.cli.common import adversary_option, json_option, screen, show, theses_argument
 
 
 @click.command("steelman")
@@ -19,7 +18,8 @@ def command(**given: Any) -> None:
     Exits 1 where a bound cannot fail, or prose promises more than its bound tests.
     """
     from crucible.operations.steelman import steelman
+    from crucible.reports import terminal
 
     result = steelman(**given)
-    lines = (one_line(f"{one.kind:9}  {one.claim_id}  {one.challenge}") for one in result.refutations)
+    lines = terminal.challenged(screen(), result.refutations)
     show(result, lambda: "\n".join(lines), code=int(not result.passed))

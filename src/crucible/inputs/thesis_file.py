@@ -4,12 +4,14 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta, Struct, field
 
 from crucible.base.errors import InputError
 from crucible.base.files import StrPath
 from crucible.inputs.schema import Written, convert, load_document
 from crucible.model.claim import make_claim
+from crucible.model.source import Source
 from crucible.model.thesis import Disposition, Thesis, make_thesis
 
 DEFAULT_THESIS = "crucible.toml"
@@ -109,3 +111,11 @@ def thesis_of(keys: ThesisKeys, name: str) -> Thesis:
         return make_thesis(keys.title, claims, id=keys.id, name=keys.name, disposition=keys.disposition)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def thesis_schema() -> dict[str, Any]:
+    """The JSON Schema, generated from the very types that files are checked against."""
+    (thesis, source), parts = msgspec.json.schema_components([ThesisKeys, Source])
+    parts["ThesisKeys"]["properties"]["sources"] = {"type": "object", "additionalProperties": source}
+    root = parts.pop(thesis["$ref"].rpartition("/")[2]) | {"title": "crucible thesis"}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **root, "$defs": parts}

@@ -71,7 +71,7 @@ def gate_rows(
 ) -> list[Row]:
     """`content` is the digest of the work tree that results must come from, where there is one."""
     standings = baseline.lines if baseline else {}
-    rows = []
+    rows: list[Row] = []
     for line, tips in active_lines(latest, baseline.accepted if baseline else []).items():
         worst: dict[tuple[bool, str], Row] = {}
         run = {tip.header.thesis_file for tip in tips if tip.is_assessment}
@@ -113,12 +113,13 @@ def _rows_of(line: str, tip: Entry, standings: Sequence[Standing], content: str 
         stale = "this revision is registered and not yet run"
     elif content not in (None, tip.header.subject[1]):
         stale = "it was measured on other tracked content than this work tree has"
-    for claim, verdict, match in zip(claims, tip.verdicts or [None] * len(claims), matched, strict=True):
+    for index, (claim, match) in enumerate(zip(claims, matched, strict=True)):
         before = None if match is None else standings[match]
-        movement, passed, why = (
-            ("stale", False, stale) if stale or not verdict else movement_of(before, verdict)
-        )
-        yield Row(line, claim, movement, passed, why, verdict, tip, before)
+        verdict = tip.verdicts[index] if tip.verdicts else None
+        if stale or verdict is None:
+            yield Row(line, claim, "stale", False, stale, verdict, tip, before)
+        else:
+            yield Row(line, claim, *movement_of(before, verdict), verdict, tip, before)
 
 
 def movement_of(before: Standing | None, now: Verdict) -> tuple[Movement, bool, str]:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def figures(verdict: "Verdict") -> tuple[str, str]:
-    """What was found and what is needed, such as "1.62x [1.55, 1.70], n=30" and ">= 2x". Either may be empty."""
+    """What was found and what is needed, such as "1.62x [1.55, 1.70], n=30" and ">= 2x"; or empty."""
     measurement, expectation, reading = verdict.measurement, verdict.expectation, verdict.reading
     if expectation is None:
         found = measurement is not None and measurement.deviation is not None
@@ -22,6 +22,8 @@ def figures(verdict: "Verdict") -> tuple[str, str]:
     if reading is None or reading.observed is None:
         return "", show_bound(expectation.bound)
     value = show_value(reading, expectation.bound)
+    if reading.note.startswith("of "):
+        value += f" {reading.note}"
     if reading.n is not None:
         value += f", n={reading.n:,}"
     if verdict.claim.procedure and verdict.claim.procedure.exact:
@@ -140,8 +142,8 @@ def deviation(verdict: "Verdict") -> str:
 
 def against_bound(verdict: "Verdict") -> str:
     value, bound = figures(verdict)
-    note = f" ({verdict.reading.note})" if verdict.reading and verdict.reading.note else ""
-    return _of_part(verdict, f"{value}{note}, needs {bound}")
+    note = verdict.reading.note if verdict.reading else ""
+    return _of_part(verdict, f"{value}, needs {bound}" + ("" if note in value else f" ({note})"))
 
 
 def _of_part(verdict: "Verdict", text: str) -> str:

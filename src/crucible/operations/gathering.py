@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -34,8 +35,10 @@ def gather(
         def locate(digest: str) -> str:
             return os.path.join(folder, digest)
 
-        cache = os.path.abspath(store.path(".cache"))
-        context = Context(os.path.abspath(located.folder), folder, cache, collecting.progress)
+        root = Path(store.root).absolute()
+        context = Context(
+            Path(located.folder).absolute(), Path(folder), root / ".cache", collecting.progress, root
+        )
         if collecting.parts:
             from crucible.sources.parts import load_parts
 

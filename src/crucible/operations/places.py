@@ -19,7 +19,7 @@ def occasion_for(located: Located, registry: Registry) -> tuple[Occasion, git.Tr
     started_at = timestamp()
     top = git.work_tree(located.folder or os.curdir)
     tracked = git.Tracked(top, registry.root) if top else None
-    path = located.path and ((top and git.inside(top, located.path)) or os.path.basename(located.path))
+    path = located.path and (git.inside(top or os.getcwd(), located.path) or os.path.basename(located.path))
     # A file name need not be UTF-8, but a record is.
     path = path and path.encode(errors="replace").decode()
     return Occasion(started_at, tracked.code if tracked else None, this_platform(), path), tracked

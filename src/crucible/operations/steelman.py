@@ -48,10 +48,13 @@ def challenges_for(located: Located, adversaries: Adversaries = ()) -> list[Chal
             if finding := mismatch(claim):
                 challenges.append(Challenge(claim.id, "mismatch", finding))
     if adversaries:
+        from pathlib import Path
+
         from crucible.sources.adversaries import adversary_from
 
         ready = [
-            adversary_from(one, located.folder or ".") if isinstance(one, str) else one for one in adversaries
+            adversary_from(one, Path(located.folder).absolute()) if isinstance(one, str) else one
+            for one in adversaries
         ]
         challenges += proposed_challenges(located.thesis, ready)
     return challenges

@@ -1,4 +1,4 @@
-"""Users' text stays text: it cannot move the cursor, start a line of its own, or give a CI runner an order."""
+"""Users' text stays text: it cannot move the cursor, start a line, or give a CI runner an order."""
 
 import re
 
