@@ -95,7 +95,7 @@ class _Setting:
         low, high = self.amount.low, self.amount.high
         spelled = self.spelled.lower()
         if spelled.startswith(("doubl", "tripl", "quadrupl", "halv")):
-            is_factor = self._follows(words.SCALED_THING) or re.search(words.MEASURE, self.before)
+            is_factor = self._follows(words.SCALED_THING) or self._precedes(words.MEASURE)
         else:
             is_factor = self._follows(words.COMPARED) or self._precedes(words.BY_FACTOR) or self.is_within
             is_factor = is_factor or (spelled[-1] in "x×e" and spelled != "twice" and self._ends_clause)

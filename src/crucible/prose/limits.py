@@ -37,6 +37,8 @@ class Limit(Struct, frozen=True):
 def limits(expectation: Expectation) -> Iterator[Limit]:
     quantity, bound, written = expectation.quantity, expectation.bound, expectation.text
     names = " ".join(re.findall(r"[a-z]+", " ".join(_names(quantity)).lower()))
+    if isinstance(quantity, Arithmetic) and quantity.operator == "/" and isinstance(quantity.left, Abs):
+        quantity = Abs(Arithmetic("/", quantity.left.operand, quantity.right))
     if isinstance(quantity, Abs) and bound.low is None and bound.high is not None:
         both_ways = Bound(-bound.high, bound.high, unit=bound.unit, shown_unit=bound.shown_unit)
         quantity, bound = quantity.operand, both_ways
@@ -82,4 +84,5 @@ def _condition_kept(condition: Term, bound: Bound) -> Bound | None:
 
 
 def scaled(bound: Bound, scale: Fraction, unit: str = "") -> Bound:
-    return Bound(*(end and end * scale for end in (bound.low, bound.high)), negated=bound.negated, unit=unit)
+    low, high = (end and end * scale for end in (bound.low, bound.high))
+    return Bound(low, high, negated=bound.negated, unit=unit)

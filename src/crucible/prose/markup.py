@@ -22,9 +22,8 @@ _DIALECTS = {".rst": rst_to_markdown, ".rest": rst_to_markdown, ".tex": latex_to
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\n(?=[\w-]+ ?[:=]).*?\n\1$", re.DOTALL | re.MULTILINE)
 _FOOTNOTE_MARK = re.compile(r"\[\^[\w-]{1,40}\]:?")
 
-_ROLES: dict[str, Role] = {"pre": "code", "td": "cell", "th": "cell"} | {
-    f"h{level}": "heading" for level in range(1, 7)
-}
+_ROLES: dict[str, Role] = {"pre": "code", "td": "cell", "th": "cell"}
+_ROLES |= {f"h{level}": "heading" for level in range(1, 7)}
 _BREAKS = {
     *_ROLES,
     *("address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div", "dl", "dt"),

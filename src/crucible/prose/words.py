@@ -68,8 +68,11 @@ INPUT_BEFORE = {
     "rate": rf"{_GIVEN}|\b(?:at|under) a $",
     "count": r"\b(?:on|for|given|across|python|version|node|go|rust|java) $",
 }
-NO_SHARE = r"[ -](?:confidence|credible|ci\b|intervals?|percentile|quantile|significance|sample|load|split)"
-NO_SHARE += r"| (?:pure|python|rust|go|javascript|typescript|free|open|local|offline|private|sure)\b(?! [a-z]*(?:test|cover))"
+NO_SHARE = (
+    r"[ -](?:confidence|credible|ci\b|intervals?|percentile|quantile|significance|sample|load|split)"
+    r"| (?:pure|python|rust|go|javascript|typescript|free|open|local|offline|private|sure)\b"
+    r"(?! [a-z]*(?:test|cover))"
+)
 NO_SHARE_BEFORE = r"\b(?:confidence(?: level)?(?: of|:)?|top|bottom|first|last|slowest|fastest) $"
 
 # Factors and changes
