@@ -1,6 +1,7 @@
 """Cells of text to a column. Every cell has its say: one that is no number makes the column text."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
@@ -21,16 +22,21 @@ _GROUPED = re.compile(
     r"[-+]?[1-9][0-9]{0,2}([,. '’\xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)([.,])[0-9]+)?"
 )
 _THOUSAND = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
-_COMMA_TO_POINT = str.maketrans(",", ".")
+_WIDE_AND_TYPESET = str.maketrans("０１２３４５６７８９．－＋−", "0123456789.-+-")
 
 
 class NoNumber(Exception):
     pass
 
 
+def tidy(cell: str) -> str:
+    """Without the spaces around it, and with accents in the one form in which claims hold them."""
+    return unicodedata.normalize("NFC", cell.strip())
+
+
 def number_in(cell: str, decimal_comma: bool = False) -> int | float | Decimal | None:
     """None for an empty cell. Raises NoNumber, also for 007, which is an id."""
-    text = cell.strip().replace("−", "-")
+    text = cell.strip().translate(_WIDE_AND_TYPESET)
     if text in _EMPTY or text == "NA":
         return None
     if (word := _WORDS.get(text.lower())) is not None:
@@ -64,6 +70,7 @@ def column_from(
         text.endswith("%") or text in _EMPTY for text in map(str.strip, cells)
     ):
         numbers, unit = [cell.strip().removesuffix("%") for cell in cells], "%"
+    numbers = _ungrouped(numbers, "." if decimal_comma else ",")
     values: list[Any] = []
     for start in range(0, len(cells), _BATCH):
         batch = numbers[start : start + _BATCH]
@@ -85,10 +92,23 @@ def column_from(
     return column
 
 
+def _ungrouped(cells: Sequence[str], mark: str) -> Sequence[str]:
+    """1,200 is a whole number where a cell such as 1,500,000 or 1,200.5 shows what the column's mark means."""
+    if mark not in "".join(cells):
+        return cells
+    groups = []
+    for cell in cells:
+        grouped = _GROUPED.fullmatch(cell.strip())
+        if mark in cell and not (grouped and grouped[1] == mark):
+            return cells
+        groups.append(mark in cell and grouped and (grouped[2] or cell.count(mark) > 1))
+    return [cell.replace(mark, "") for cell in cells] if any(groups) else cells
+
+
 def _plain_numbers(batch: Sequence[str], decimal_comma: bool) -> list[Any]:
     """The quick way, for numbers that JSON would spell so too. Raises ValueError for all else."""
     text = "\n".join(batch)
-    data = (text.translate(_COMMA_TO_POINT) if decimal_comma else text).encode()
+    data = (text.replace(",", ".") if decimal_comma else text).encode()
     if data.translate(None, b"0123456789.eE+-\n"):
         raise ValueError
     listed = b"[%b]" % data.replace(b"\n", b",")
@@ -119,6 +139,8 @@ def _text_column(
     import numpy as np
 
     texts = list(map(str.strip, cells))
+    if not all(map(str.isascii, texts)):
+        texts = list(map(tidy, texts))
     empty = (
         None if _EMPTY.isdisjoint(texts) else np.fromiter(map(_EMPTY.__contains__, texts), bool, len(texts))
     )

@@ -68,9 +68,7 @@ class Coverage(Node):
         covered, total = sum(tally.covered for tally in tallies), sum(tally.total for tally in tallies)
         if not total:
             mend = (
-                "Turn branch coverage on."
-                if kind == "branches"
-                else "Check what the tool was told to measure."
+                "Is branch coverage on?" if kind == "branches" else "Check what the tool was told to measure."
             )
             raise Lacking("measurement", f"{self._where} counts no {kind}. {mend}")
         if not all(0 <= tally.covered <= tally.total for tally in tallies):

@@ -9,9 +9,9 @@ from operator import itemgetter
 from msgspec import Struct
 
 from crucible.expect.data import Lacking, Node, Table
-from crucible.readers.cells import column_from
+from crucible.readers.cells import column_from, tidy
 from crucible.readers.files import no_collection
-from crucible.readers.layout import Row, filled, is_number, is_sure_label, label_of, sums_up
+from crucible.readers.layout import Row, filled, is_number, is_sure_label, label_of, looks_like_units, sums_up
 from crucible.readers.values import absent
 
 _BATCH = 512
@@ -32,7 +32,7 @@ class Body(Struct):
 class Grid(Table):
     def __init__(self, name: str, header: Row, decimal_comma: bool = False) -> None:
         self.name = name
-        self.header = [cell.strip() for cell in header]
+        self.header = list(map(tidy, header))
         self._decimal_comma = decimal_comma
         self._wanted: set[str] = set()
         self._cells: dict[int, list[str]] = {}
@@ -98,6 +98,7 @@ class Grid(Table):
                 body = self.gather(indexes)
                 self._skipped = body.skipped
                 if self._count is None:
+                    self._refuse_units()
                     self._count = body.count - self._closing_rows(body)
         except Lacking as fault:
             self._fault = fault
@@ -155,6 +156,13 @@ class Grid(Table):
             if row and row[0].strip():
                 last = record
         return last
+
+    def _refuse_units(self) -> None:
+        if len(self.header) > 1 and looks_like_units(list(islice(self.records(), 20))):
+            problem = (
+                f"{self.record_place(0)} holds words above the numbers, so it may be a second header row."
+            )
+            raise Lacking("value", f"{problem} Remove it; units go in the source's `units`.")
 
     def _closing_rows(self, body: Body) -> int:
         """How many of the last rows are totals, which their numbers have to show."""

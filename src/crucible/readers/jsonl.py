@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from io import BytesIO
 from typing import Any, BinaryIO
 
@@ -146,6 +147,8 @@ class _Objects(Node):
                     return decode(listed)
                 except _MALFORMED:
                     continue
+        with suppress(InputError):
+            return list(decode_document(b"[%b]" % b",".join(values_in(block)), "json", ""))
         cells = []
         for row, value in enumerate(values_in(block), before):
             try:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 from xml.etree.ElementTree import Element
 
 from crucible.base.errors import nearest
@@ -99,9 +100,9 @@ class _Tests(Node):
 
     def names(self) -> Sequence[str]:
         """Offers a glob for each class or module, since single tests are too many to list."""
-        groups = (
-            {name.partition("[")[0].rpartition(".")[0]: None for name in self._names} if self._whole else {}
-        )
+        if not self._whole:
+            return ["total", "failed"]
+        groups = {name.partition("[")[0].rpartition(".")[0]: None for name in self._names}
         return [*_FIGURES, *(f"{group}.*" for group in groups if group and len(groups) > 1)]
 
     def child(self, key: str | int) -> Node:
@@ -109,8 +110,7 @@ class _Tests(Node):
             return self._figure(str(key))
         if isinstance(key, int):
             return super().child(key)
-        matches = matcher(key)
-        picked = [index for index, name in enumerate(self._names) if matches(name)]
+        picked = list(compress(range(len(self._names)), map(matcher(key), self._names)))
         if not picked:
             if key.isidentifier():
                 advice = f"Use one of {', '.join(_FIGURES)}, or a glob such as ['*{key}*']."

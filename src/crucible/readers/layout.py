@@ -22,6 +22,13 @@ def filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
+def is_empty(cell: str) -> bool:
+    try:
+        return number_in(cell) is None
+    except NoNumber:
+        return False
+
+
 def is_number(cell: str) -> bool:
     try:
         return number_in(cell, decimal_comma=True) is not None
@@ -47,8 +54,41 @@ def header_index(rows: Sequence[Row]) -> int | None:
         index = used[-1] if used else 0
     if not used:
         return None
+    if _titles_groups(rows[index], rows[index + 1 :]):
+        return index + 1
     # A row with a number is no header below a title: rather, the first row was too short.
     return used[0] if any(map(is_number, rows[index])) and not rows[used[0]][0].startswith("#") else index
+
+
+def _titles_groups(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row has a title for each group of columns, and the next one names them all."""
+    if (
+        not below
+        or all(cell.strip() for cell in row[1:])
+        or not len(row) <= filled(below[0]) == len(below[0])
+    ):
+        return False
+    numeric = _numeric_columns(below[1:], len(below[0]))
+    return bool(numeric) and not any(map(is_number, below[0]))
+
+
+def looks_like_units(rows: Sequence[Row]) -> bool:
+    """Whether the first row has words over columns of numbers, and nothing that could be data elsewhere."""
+    if len(rows) < 2 or any(map(is_number, rows[0])):
+        return False
+    numeric = _numeric_columns(rows[1:], len(rows[0]))
+    words = {index: cell.strip() for index, cell in enumerate(rows[0]) if not is_empty(cell)}
+    elsewhere = (word for index, word in words.items() if index not in numeric)
+    return bool(numeric & words.keys()) and all(
+        word[0] in "-–([" or word.lower() in ("unit", "units") for word in elsewhere
+    )
+
+
+def _numeric_columns(rows: Sequence[Row], width: int) -> set[int]:
+    columns = (
+        [row[index] for row in rows if index < len(row) and row[index].strip()] for index in range(width)
+    )
+    return {index for index, cells in enumerate(columns) if cells and all(map(is_number, cells))}
 
 
 def _gap_follows(used: Sequence[int], position: int) -> bool:

@@ -50,7 +50,7 @@ def looks_like(file: File) -> str | None:
                 return "xlsx"
             return "inspect" if kind == "zip" and b"_journal/" in head else kind
     text = head.decode(json.detect_encoding(head), "replace")
-    if "\0" in text:
+    if "\0" in text.partition("\n")[0] or ("\0" in text and "\ufffd" in text):
         return "binary"
     return next((format for format, *signs in _SIGNS if all(re.search(sign, text) for sign in signs)), None)
 

@@ -11,7 +11,7 @@ from typing import Any
 from crucible.expect.data import Group, Lacking, Node, Table
 from crucible.readers import File, Options
 from crucible.readers.columns import text_of
-from crucible.readers.files import bytes_in, no_collection, wrong_format
+from crucible.readers.files import bytes_in, empty_file, no_collection, wrong_format
 from crucible.readers.grid import Grid
 from crucible.readers.joined import joined
 from crucible.readers.layout import SAMPLE_ROWS, Row, filled, header_index, is_number
@@ -94,6 +94,8 @@ def _table(name: str, rows: list[list[str]]) -> Table:
 
 def _sheets(file: File) -> dict[str, list[list[str]]]:
     data = bytes_in(file)
+    if not data:
+        raise empty_file(file)
     try:
         formulas = _check_archive(data, file)
         with warnings.catch_warnings(), no_collection():
