@@ -1,0 +1,81 @@
+"""Opening a tool's file, and the message for a file that the tool did not write."""
+
+import json
+import re
+from typing import Annotated, TypeVar
+
+import msgspec
+
+from crucible.base.documents import decode_document
+from crucible.base.errors import InputError
+from crucible.expect.data import Lacking
+from crucible.readers import File
+from crucible.readers.files import bytes_in, empty_file, no_collection, text_in, unreadable
+
+Shape = TypeVar("Shape")
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+
+_WANTED = {
+    "pytest-benchmark": "the file that `pytest --benchmark-json=FILE` writes",
+    "hyperfine": "the file that `hyperfine --export-json FILE` writes",
+    "pyperf": "the uncompressed file that pyperf's `-o FILE` writes",
+    "google-benchmark": "the JSON that `--benchmark_out=FILE` writes",
+    "go-bench": "what `go test -bench .` prints, without -json",
+    "cargo-bench": "what `cargo bench` prints for #[bench] functions",
+    "criterion": "Criterion's output folder, which holds a new/ folder per benchmark, or what it prints",
+    "jmh": "the file that JMH's `-rf json -rff FILE` writes",
+    "k6": "the file that `k6 run --summary-export FILE` writes, or the data of handleSummary as JSON",
+    "inspect": "a .eval or .json log that `inspect eval` wrote",
+    "lm-eval": 'the results_*.json that lm_eval writes; its samples_*.jsonl files have format "jsonl"',
+    "promptfoo": "the file that `promptfoo eval -o FILE.json` writes",
+}
+
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\x1b\(B")
+
+
+def wrong_format(file: File, format: str, reason: str) -> Lacking:
+    advice = f"Check `format`, or give the source {_WANTED[format]}."
+    return unreadable(file, format, f"{file.name} is not in the format {format!r}: {reason}. {advice}")
+
+
+def load_json(file: File, format: str, shape: type[Shape]) -> Shape:
+    data = bytes_in(file)
+    if not data or data.isspace():
+        raise empty_file(file)
+    return parse_json(data, file, format, shape)
+
+
+def parse_json(data: bytes, file: File, format: str, shape: type[Shape]) -> Shape:
+    """Through `json`, because these tools write NaN as a bare token, which msgspec refuses."""
+    try:
+        with no_collection():
+            return _shaped(json.loads(data), file, format, shape)
+    except json.JSONDecodeError as error:
+        reason = f"it is not whole, valid JSON (line {error.lineno}, column {error.colno})"
+        raise wrong_format(file, format, reason) from None
+    except (ValueError, RecursionError):
+        raise wrong_format(file, format, "it cannot be read as JSON") from None
+
+
+def load_keyed_json(file: File, format: str, shape: type[Shape]) -> Shape:
+    """For small files whose keys are the names of results, so that a key given twice is refused."""
+    try:
+        document = decode_document(bytes_in(file), "json", "it")
+    except InputError as error:
+        raise wrong_format(file, format, str(error).rpartition(". ")[0]) from None
+    return _shaped(document, file, format, shape)
+
+
+def _shaped(document: object, file: File, format: str, shape: type[Shape]) -> Shape:
+    try:
+        return msgspec.convert(document, shape)
+    except msgspec.ValidationError as error:
+        raise wrong_format(file, format, f"its layout differs ({str(error)[:200]})") from None
+
+
+def load_console(file: File, format: str) -> str:
+    """Printed text without its colours, and with plain line ends."""
+    text = text_in(file, format)
+    if "\x1b" in text:
+        text = _COLOURS.sub("", text)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
