@@ -80,6 +80,15 @@ def show(result: Result, text: Callable[[], str], *, code: int = 0) -> NoReturn:
     click.get_current_context().exit(code)
 
 
+class Document(msgspec.Struct):
+    """A result that is plain values already."""
+
+    values: Any
+
+    def as_json(self) -> Any:
+        return self.values
+
+
 def write(output: str | bytes) -> None:
     """Text is written in the terminal's encoding and gets a line end; bytes go out as they are."""
     try:

@@ -1,7 +1,8 @@
 """Measurements that the user supplies for stated claims: rows, or a substrate with its specs."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, Literal
 
 import msgspec
@@ -20,6 +21,9 @@ GivenSubstrate = StrPath | Mapping[str, Any]
 
 Supplied = dict[str, Measurement]
 """By claim hash."""
+
+_Found = tuple[str, str, Measurement]
+"""The file and the place, the claim's id or text, and its measurement."""
 
 
 class Row(Struct, forbid_unknown_fields=True, gc=False):
@@ -51,19 +55,34 @@ class _Substrate(Struct, forbid_unknown_fields=True):
 def load_supplied(
     theses: Sequence[Thesis], measurements: GivenMeasurements | None, substrate: GivenSubstrate | None
 ) -> Supplied:
+    if measurements is None and substrate is None:
+        return {}
+    found: list[Iterator[_Found]] = [] if measurements is None else [_rows(measurements)]
+    if substrate is not None:
+        document, name = load_document(substrate, "substrate")
+        keys = convert(document, _Substrate, name)
+        found.append(_specs(keys.specs, keys.substrate, name, "substrate"))
+    return _bind(theses, chain(*found))
+
+
+def substrate_measurements(
+    thesis: Thesis, specs: Mapping[str, Any], substrate: Mapping[str, Any], name: str, place: str
+) -> Supplied:
+    return _bind([thesis], _specs(specs, substrate, name, place))
+
+
+def _bind(theses: Sequence[Thesis], found: Iterable[_Found]) -> Supplied:
     by_word: dict[str, Claim | None] = {}
-    if measurements is not None or substrate is not None:
-        for claim in (claim for thesis in theses for claim in thesis.claims):
-            for word in (claim.id, claim.text):
-                if by_word.setdefault(word, claim) not in (claim,):
-                    by_word[word] = None
+    for claim in (claim for thesis in theses for claim in thesis.claims):
+        for word in (claim.id, claim.text):
+            if by_word.setdefault(word, claim) not in (claim,):
+                by_word[word] = None
     supplied: Supplied = {}
-    for rows in (_rows(measurements), _specs(substrate)):
-        for place, word, measurement in rows:
-            found = by_word.get(word) or by_word.get(normal(word))
-            if found is None or found.procedure or found.sha256 in supplied:
-                raise InputError(f"{place}: {_refusal(normal(word), by_word)}")
-            supplied[found.sha256] = measurement
+    for place, word, measurement in found:
+        named = by_word.get(word) or by_word.get(normal(word))
+        if named is None or named.procedure or named.sha256 in supplied:
+            raise InputError(f"{place}: {_refusal(normal(word), by_word)}")
+        supplied[named.sha256] = measurement
     return supplied
 
 
@@ -77,14 +96,15 @@ def _refusal(word: str, by_word: dict[str, Claim | None]) -> str:
     return f"this is a second measurement for the claim {word!r}. Keep one."
 
 
-def _rows(given: GivenMeasurements | None) -> Iterator[tuple[str, str, Measurement]]:
-    if given is None:
-        return
+def _rows(given: GivenMeasurements) -> Iterator[_Found]:
     if isinstance(given, str | os.PathLike) and os.fspath(given).lower().endswith((".csv", ".tsv")):
         from crucible.inputs.supplied_table import table_rows
 
         name = os.fspath(given)
-        rows = ((place, convert(cells, Row, name, place)) for place, cells in table_rows(name))
+        rows = (
+            (place, convert(cells, Row, name, place))
+            for place, cells in table_rows(name, Row.__struct_fields__)
+        )
     else:
         document, name = load_document(_as_document(given), "measurements")
         rows = (
@@ -116,13 +136,9 @@ def _as_document(given: GivenMeasurements) -> Any:
     return given
 
 
-def _specs(given: GivenSubstrate | None) -> Iterator[tuple[str, str, Measurement]]:
-    if given is None:
-        return
-    document, name = load_document(given, "substrate")
-    keys = convert(document, _Substrate, name)
-    values = {key: number(value, name, f"substrate[{key!r}]") for key, value in keys.substrate.items()}
-    for word, written in keys.specs.items():
+def _specs(specs: Mapping[str, Any], substrate: Mapping[str, Any], name: str, home: str) -> Iterator[_Found]:
+    values = {key: number(value, name, f"{home}[{key!r}]") for key, value in substrate.items()}
+    for word, written in specs.items():
         place = f"specs[{word!r}]"
         row = convert(written, _SpecKeys, name, place)
         predicted = number(row.predicted, name, f"{place}.predicted")

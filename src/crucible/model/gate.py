@@ -9,12 +9,11 @@ from msgspec import Struct
 from crucible.model.baseline import Acceptance, Baseline, Standing, standing_of
 from crucible.model.claim import Claim
 from crucible.model.entry import Entry
-from crucible.model.verdict import Verdict
+from crucible.model.verdict import SEVERITY, Verdict
 from crucible.model.weakening import weakening
 
 Movement = Literal["dropped", "stale", "new", "weakened", "improved", "held", "regressed"]
 _WORST_FIRST = ("dropped", "stale", "weakened", "regressed", "new", "held", "improved")
-_STATUS_WORST_FIRST = ("DRIFT", "UNVERIFIABLE", "MATCH")
 
 Latest = Mapping[str, Sequence[Entry]]
 """By line: the entries that nothing follows."""
@@ -95,7 +94,7 @@ def active_lines(latest: Latest, accepted: Sequence[Acceptance]) -> Latest:
 
 
 def _badness(row: Row) -> tuple[bool, int, int]:
-    status = _STATUS_WORST_FIRST.index(row.verdict.status) if row.verdict else 0
+    status = SEVERITY[row.verdict.status] if row.verdict else 0
     return row.passed, _WORST_FIRST.index(row.movement), status
 
 

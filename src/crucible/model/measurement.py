@@ -34,6 +34,8 @@ class Measurement(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     """Where given, the measurement counts for that claim alone."""
     recheck: dict[str, Any] | None = None
     """The supplier's own note on how to measure again. It is sealed and never acted on."""
+    measured_at: float | None = None
+    """Of an imported measurement, in seconds since 1970."""
     spec: Spec | None = None
     observed: Number | None = None
     """The substrate's value, from which `spec` gives the deviation."""

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 Status = Literal["MATCH", "DRIFT", "UNVERIFIABLE"]
 Lacks = Literal["falsification", "measurement", "binding", "value", "tolerance", "control", "samples"]
 STATUSES: tuple[Status, ...] = ("MATCH", "DRIFT", "UNVERIFIABLE")
+SEVERITY: dict[Status, int] = {"DRIFT": 0, "UNVERIFIABLE": 1, "MATCH": 2}
+"""Sorts the worst first."""
 _WORST_FIRST = ("DRIFT", "falsification", "measurement", "binding", "value", "control", "samples", "MATCH")
 
 

@@ -1,7 +1,6 @@
 """Checking a registry through: every file, every link, every verdict, and all evidence that is at hand."""
 
 import math
-import os
 from collections.abc import Iterator
 from functools import cache
 
@@ -100,14 +99,8 @@ class Audit:
         for line in registry.names("lines"):
             for stray in set(registry.names(f"lines/{line}")) - {"latest", "history"}:
                 raise registry.damage(f"lines/{line}/{stray}", "does not belong in a line")
-        pending = ["theses", "steelman", "pins", "signatures", "timestamps"]
-        while pending:
-            folder = pending.pop()
-            for inside in (f"{folder}/{name}" for name in registry.names(folder)):
-                if "/" not in folder and os.path.isdir(registry.path(inside)):
-                    pending.append(inside)
-                else:
-                    registry.read(inside)
+        for inside in registry.files_under(("theses", "steelman", "pins", "signatures", "timestamps")):
+            registry.read(inside)
 
 
 def _agrees(claim: Claim, kept: Measurement, derived: Measurement) -> bool:

@@ -15,7 +15,7 @@ from crucible.model.evidence import Evidence
 from crucible.model.measurement import Measurement
 from crucible.model.source import UntilDecided
 from crucible.model.verdict import verdict_for
-from crucible.registry.evidence import keeping, staging
+from crucible.registry.evidence import digests_of, keeping, staging
 from crucible.registry.layout import Store
 from crucible.sources.collect import Collection, collect
 from crucible.sources.context import Context
@@ -53,7 +53,7 @@ def gather(
                 dask=collecting.dask,
                 undecided=lambda evidence: undecided(claims, evidence, locate),
             )
-        with keeping(store, folder, collection.evidence):
+        with keeping(store, folder, digests_of(collection.evidence)):
             measurements = measure(claims, collection.evidence, locate)
     return collection, {claim.sha256: found for claim, found in zip(claims, measurements, strict=True)}
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
@@ -12,7 +11,7 @@ from crucible.base.files import StrPath, write_output
 from crucible.model.claim import normal
 from crucible.operations.auditing import Audit
 from crucible.registry.layout import DEFAULT_REGISTRY
-from crucible.reports.history import LineHistory, history_of
+from crucible.reports.history import LineHistory, histories_of
 
 Format = Literal["markdown", "html", "junit", "badge"]
 _BY_EXTENSION: dict[str, Format] = {".html": "html", ".htm": "html", ".xml": "junit", ".svg": "badge"}
@@ -45,8 +44,7 @@ def report(
     format = format or _BY_EXTENSION.get(os.path.splitext(out or "")[1].lower(), "markdown")
     if format not in get_args(Format):
         raise InputError(f"unknown report format {format!r}. {nearest(format, get_args(Format))}")
-    entries = Audit(registry).entries()
-    histories = {name: history_of(walk) for name, walk in groupby(entries, lambda entry: entry.thesis.name)}
+    histories = histories_of(Audit(registry).entries())
     wanted = [normal(name) for name in ([line] if isinstance(line, str) else line or sorted(histories))]
     if unknown := next((name for name in wanted if name not in histories), None):
         raise InputError(f"{os.fspath(registry)} has no line {unknown!r}. {nearest(unknown, histories)}")

@@ -4,7 +4,7 @@ import os
 import shutil
 import stat
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from crucible.base.errors import DamageError, InputError
@@ -36,9 +36,8 @@ def staging(store: Store) -> Iterator[str]:
 
 
 @contextmanager
-def keeping(store: Store, folder: str, evidence: Mapping[str, Evidence]) -> Iterator[None]:
+def keeping(store: Store, folder: str, digests: Collection[str]) -> Iterator[None]:
     """Sync staged evidence to disk while the block measures it, then move it into the registry."""
-    digests = digests_of(evidence)
     failures: list[OSError] = []
 
     def sync() -> None:

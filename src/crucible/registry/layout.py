@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+from collections.abc import Iterable, Iterator
 
 from crucible.base.errors import DamageError, InputError
 from crucible.base.files import StrPath
@@ -19,10 +20,13 @@ MAX_RECORD_BYTES = 2**30
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
+def plain_name(name: str) -> str:
+    return "-".join(re.findall("[a-z0-9]+", name.lower()))[:24].strip("-")
+
+
 def slug(name: str) -> str:
     """A folder name that is safe everywhere, and distinct even where the file system ignores case."""
-    words = "-".join(re.findall("[a-z0-9]+", name.lower()))[:24].strip("-")
-    return f"{words}-{sha256(name.encode())[:12]}".lstrip("-")
+    return f"{plain_name(name)}-{sha256(name.encode())[:12]}".lstrip("-")
 
 
 def line_folder(name: str) -> str:
@@ -63,6 +67,15 @@ class Store:
             raise InputError(
                 f"cannot read {self.path(folder)}: {error.strerror}. Check its permissions."
             ) from None
+
+    def files_under(self, folders: Iterable[str]) -> Iterator[str]:
+        """What lies in these folders, or one level down."""
+        for folder in folders:
+            for inside in (f"{folder}/{name}" for name in self.names(folder)):
+                if os.path.isdir(self.path(inside)) and not os.path.islink(self.path(inside)):
+                    yield from (f"{inside}/{name}" for name in self.names(inside))
+                else:
+                    yield inside
 
     def has_any(self, folder: str) -> bool:
         """As `names`, at a cost that does not grow with the folder."""

@@ -14,7 +14,7 @@ from crucible.model.challenge import Challenge
 from crucible.model.entry import Entry, Header, decode_body, decode_header, judge, tips
 from crucible.model.pins import Pins
 from crucible.model.thesis import Thesis
-from crucible.registry.layout import Store, line_folder, thesis_path
+from crucible.registry.layout import Store, line_folder, slug, thesis_path
 
 T = TypeVar("T")
 _MALFORMED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
@@ -77,6 +77,10 @@ class Registry(Store):
             )
         if unreached:
             raise self.damage(f"{line}/history/{min(unreached)}.jsonl", "has lost the entry that followed it")
+
+    def thesis_with_id(self, thesis_id: str) -> Thesis | None:
+        names = self.names(f"theses/{slug(thesis_id)}")
+        return self.thesis(thesis_id, names[0].removesuffix(".json"))[0] if names else None
 
     def entry_bytes(self, line: str, seal: str) -> bytes:
         return self._load(line, seal)[0]

@@ -1,7 +1,7 @@
 """Adding to a registry, with no lock. The rename of an entry into `latest/` is the commit."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -57,9 +57,14 @@ def append(
     challenges: list[Challenge],
     findings: Findings | None,
     occasion: Occasion,
+    before: Mapping[str, Entry] | None = None,
 ) -> Entry:
-    """Seal an assessment of these findings, or a registration where there are none."""
-    before = admit(registry, thesis)
+    """Seal an assessment of these findings, or a registration where there are none.
+
+    It follows the line's latest entries, unless `before` names others.
+    """
+    if before is None:
+        before = admit(registry, thesis)
     parents = {seal: entry.header for seal, entry in before.items()}
     kept = findings or Findings([])
     pins = advance(inherit([entry.pins for entry in before.values()]), thesis.claims, kept.measurements)

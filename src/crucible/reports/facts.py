@@ -6,14 +6,13 @@ from crucible.model.entry import Entry
 from crucible.model.evidence import EvidenceFile, Platform
 from crucible.model.gate import Row
 from crucible.model.grounds import figures
-from crucible.model.verdict import Verdict, tally
+from crucible.model.verdict import SEVERITY, Verdict, tally
 
-_WORST_FIRST = {"DRIFT": 0, "UNVERIFIABLE": 1, "MATCH": 2}
 _NO_TIMINGS = ("junit", "cobertura", "lcov", "coverage-json", "judge", "lm-eval", "inspect")
 
 
 def worst_first(verdicts: Sequence[Verdict]) -> list[Verdict]:
-    return sorted(verdicts, key=lambda verdict: _WORST_FIRST[verdict.status])
+    return sorted(verdicts, key=lambda verdict: SEVERITY[verdict.status])
 
 
 def counts(verdicts: list[Verdict]) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from msgspec import Struct, field
@@ -53,7 +54,12 @@ class LineHistory(Struct):
         return list(map(Track, zip(*statuses, strict=True), zip(*margins, strict=True)))
 
 
-def history_of(newest_first: Iterable[Entry]) -> LineHistory:
+def histories_of(entries: Iterable[Entry]) -> dict[str, LineHistory]:
+    """By line name, from entries that come line by line, each before its parents."""
+    return {name: _history_of(walk) for name, walk in groupby(entries, lambda entry: entry.thesis.name)}
+
+
+def _history_of(newest_first: Iterable[Entry]) -> LineHistory:
     history = LineHistory()
     superseded: set[str] = set()
     for entry in newest_first:

@@ -37,13 +37,11 @@ def git(top: str, *words: str, given: bytes = b"") -> bytes:
     import subprocess
 
     environment = {key: value for key, value in os.environ.items() if key not in _INHERITED}
-    command = ["git", "--no-optional-locks", *words]
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *words]
     try:
         done = subprocess.run(command, cwd=top, input=given, capture_output=True, env=environment)
     except OSError as error:
-        raise InputError(
-            f"{top} is a git work tree, but git cannot be run: {error.strerror}. Install git."
-        ) from None
+        raise InputError(f"{top} is in git, but git cannot be run: {error.strerror}. Install it.") from None
     if done.returncode:
         raise InputError(f"git {words[0]} failed in {top}: {os.fsdecode(done.stderr).strip()}")
     return done.stdout
