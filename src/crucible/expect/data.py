@@ -32,6 +32,9 @@ class Lacking(Exception):
 class Node:
     """Anything that `src`, `src.name`, `src['name']` or `src[0]` can stand for."""
 
+    note: str = ""
+    """What a reader of the verdict should know, such as "of 412 tests"."""
+
     def names(self) -> Sequence[str]:
         """What `child` takes, for `peek` and for suggestions."""
         return ()
@@ -70,6 +73,13 @@ class Figure(Node):
 
 class Column(Node):
     """One value per row: a table's column, a list of numbers, or a benchmark's samples."""
+
+    written: "Callable[[], Column] | None" = None
+    """For numbers that were read from text: the same cells as the file spells them."""
+    runs: "NDArray[Any] | None" = None
+    """For a source with `repeat`: the run that gave each row, from 0."""
+    figures: bool = False
+    """Whether each row is the one figure that a run reported."""
 
     def __init__(
         self,
@@ -144,6 +154,16 @@ class Summary(Node):
 
     def child(self, key: str | int) -> Node:
         return self.others.child(key) if self.others else super().child(key)
+
+
+class Summaries(Node, ABC):
+    """The summaries that the runs of a `repeat` gave."""
+
+    unit: str = ""
+
+    @abstractmethod
+    def column(self, statistic: str) -> Column:
+        """That statistic's value in each run."""
 
 
 class Table(Node, ABC):

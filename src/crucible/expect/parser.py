@@ -9,11 +9,10 @@ from msgspec.structs import replace
 from crucible.base.errors import InputError
 from crucible.expect.bound import Bound
 from crucible.expect.syntax import Arithmetic, Comparison, Constant, Expectation, Fact, Path, Term, Text
-from crucible.expect.terms import COMPARISONS, OUTSIDE_A_CALL, TRUTHS, TermParser
+from crucible.expect.terms import COMPARISONS, FLIPPED, OUTSIDE_A_CALL, TRUTHS, TermParser
 from crucible.expect.tokens import Token
 from crucible.expect.units import parse_unit
 
-_FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _ZERO = Constant(Fraction(0))
 _TRUE = Bound(Fraction(1), Fraction(1), shown_unit="true")
 
@@ -103,7 +102,7 @@ class _Parser(TermParser):
 
     def _single(self, left: _Side, sign: str, right: _Side, tolerance: _Side | None) -> tuple[Term, Bound]:
         if isinstance(left.term, Constant):
-            left, sign, right = right, _FLIPPED[sign], left
+            left, sign, right = right, FLIPPED[sign], left
         if isinstance(right.term, Constant):
             quantity, limit, written = left.term, right.term, right.tokens
         else:

@@ -28,6 +28,7 @@ from crucible.expect.units import combined, describe, parse_unit
 MAX_NESTING = 32
 MAX_OPERATORS = 150
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
