@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 Ends = tuple[float, float]
 
+HANDFUL = 5
 OFFER_EXACT = "set `exact = true` to judge the estimate alone"
 
 
@@ -24,6 +25,10 @@ class Interval(Struct, frozen=True):
     """Why an end is open, and what to do."""
     forecast: Callable[[float], Ends | None] | None = None
     """See `grown`. Without one, the interval narrows with the square root of the samples."""
+
+    @property
+    def closed(self) -> bool:
+        return -inf < self.low and self.high < inf
 
     def grown(self, factor: float) -> Ends | None:
         """The ends to expect from `factor` times as many samples like these. None: more would not help."""
@@ -56,5 +61,19 @@ class Interval(Struct, frozen=True):
         low, high = min(self.low, *values), max(self.high, *values)
         if (low, high) == (self.low, self.high):
             return self
-        closed = -inf < low and high < inf
-        return replace(self, low=low, high=high, forecast=None if closed else self.forecast)
+        wider = replace(self, low=low, high=high, forecast=None)
+        return wider if wider.closed else replace(wider, forecast=self.forecast)
+
+    def around(self, estimate: float) -> "Interval":
+        """With an estimate that was worked out another way, and may differ in its last digits."""
+        return replace(self, estimate=estimate, low=min(self.low, estimate), high=max(self.high, estimate))
+
+
+def lone_sample(value: float) -> Interval:
+    """No interval. With no spread to go by, the forecast is only the handful that would show one."""
+
+    def forecast(factor: float) -> Ends:
+        return (value, value) if factor >= HANDFUL else (-inf, inf)
+
+    problem = f"one sample shows no noise. Collect more, or {OFFER_EXACT}"
+    return Interval(value, n=1, problem=problem, forecast=forecast)

@@ -43,12 +43,12 @@ def mover_ratio(a: Interval, b: Interval, correlation: float = 0.0, one_signed: 
         bottom_end = max(0.0, bottom[0]) if top_end > 0 else bottom[1]
         if bottom_end == inf or top_end == 0:
             return 0.0
-        if bottom_end == 0:
-            return inf
         centre, rise = top / b.estimate, (top_end - top) / b.estimate
         slack = 1 - bottom_end / b.estimate
         # Solve (k - centre)² = rise² + (k slack)² + 2 correlation rise k slack for k.
         square = 1 - slack * slack
+        if top_end > 0 and square <= 0:
+            return inf
         half = centre + correlation * rise * slack
         rest = (centre - rise) * (centre + rise)
         root = sqrt(max(0.0, half * half - square * rest))

@@ -85,7 +85,8 @@ def _order_statistics(sample: Sample, worth: float, q: float, alpha: float) -> I
     if low == -inf or high == inf:
         side = "either side" if (low, high) == (-inf, inf) else "below" if low == -inf else "above"
         closes = max(closes_low if low == -inf else 0, closes_high if high == inf else 0)
-        problem = f"it takes {closes} independent samples to bound this quantile from {side}. Collect more, or {OFFER_EXACT}"
+        cause = f"it takes {closes} independent samples to bound this quantile from {side}"
+        problem = f"{cause}. Collect more, or {OFFER_EXACT}"
     return Interval(estimate, low, high, sample.n, METHOD, problem=problem, forecast=forecast)
 
 

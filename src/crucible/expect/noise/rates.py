@@ -1,11 +1,15 @@
 """Clopper-Pearson intervals for 0/1 outcomes."""
 
+from math import expm1, log
+
 from crucible.expect.noise.distributions import beta_quantile
 from crucible.expect.noise.interval import Ends, Interval
 from crucible.expect.noise.sample import Sample
 from crucible.expect.noise.spread import effective_rows
 
 METHOD = "Clopper-Pearson"
+
+ALMOST_ALL = 1 - 1e-12
 
 
 def clopper_pearson(rate: float, n: float, alpha: float) -> Ends:
@@ -15,6 +19,11 @@ def clopper_pearson(rate: float, n: float, alpha: float) -> Ends:
         beta_quantile(ones, zeros + 1, alpha / 2) if ones else 0.0,
         beta_quantile(ones + 1, zeros, 1 - alpha / 2) if zeros else 1.0,
     )
+
+
+def unseen_share(n: float, alpha: float) -> float:
+    """How common a kind of row can be, and yet not come up among n."""
+    return min(-expm1(log(min(alpha, 1.0) / 2) / n), ALMOST_ALL)
 
 
 def counted_rate(rate: float, n: int, alpha: float) -> Interval:
@@ -34,7 +43,7 @@ def rate_interval(sample: Sample, alpha: float) -> Interval:
         low, high = clopper_pearson(rate, rows * factor, alpha)
         # A kind of cluster that fails wholly may not have come up yet. Without this, one failed row
         # would prove more than a perfect score, which counts clusters only.
-        seen = (alpha / 2) ** (1 / (groups.worth * factor))
+        seen = 1 - unseen_share(groups.worth * factor, alpha)
         return min(low, rate * seen), max(high, 1 - (1 - rate) * seen)
 
     return Interval(rate, *ends(1), groups.count, METHOD, forecast=ends)

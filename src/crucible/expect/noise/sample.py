@@ -1,15 +1,15 @@
 """The rows behind a statistic, and how they depend on each other."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any
+from math import sqrt
+from typing import Any, TypeVar
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import ArrayLike, NDArray
 
-from crucible.expect.noise.interval import Interval
-
+T = TypeVar("T")
 Floats = NDArray[np.float64]
 
 BATCHES = 20
@@ -25,8 +25,9 @@ class Groups:
         squares = self.shares**2
         self.worth = min(float(self.count), round(1 / float(squares.sum()), 9))
         """How many groups of equal size would tell as much (Kish)."""
-        self.freedom = max(1.0, round(float(squares.sum() ** 2 / (squares**2).sum()), 9) - 1)
-        """Satterthwaite's degrees of freedom, for rows that agree wholly within a group."""
+        worst = float(squares.sum() ** 2 / (squares**2).sum())
+        self.freedom = max(1.0, round(sqrt(self.worth * worst), 9) - 1)
+        """Between Kish's count and Satterthwaite's, which takes a group's rows to agree wholly."""
 
 
 class Sample:
@@ -42,7 +43,13 @@ class Sample:
         """A label per row. Rows with one label are not independent."""
         self.serial = serial and clusters is None
         """Whether the rows are back-to-back iterations in one process."""
-        self.intervals: dict[Hashable, Interval] = {}
+        self._known: dict[Hashable, Any] = {}
+
+    def remember(self, key: Hashable, work: Callable[[], T]) -> T:
+        if key not in self._known:
+            self._known[key] = work()
+        known: T = self._known[key]
+        return known
 
     @cached_property
     def groups(self) -> Groups | None:
@@ -81,9 +88,20 @@ class Sample:
             return float((self.values / self.size).mean()) * self.size
         return min(self.most, max(self.least, float(self.values.mean())))
 
-    @cached_property
+    @property
     def binary(self) -> bool:
-        return {self.least, self.most} <= {0, 1} and bool(((self.values == 0) | (self.values == 1)).all())
+        return self._binary_rows == self.rows
+
+    @property
+    def mostly_binary(self) -> bool:
+        """Scores from 0 to 1, of which at least half are plain passes and failures."""
+        return self.binary or (self.most == 1 and 2 * self._binary_rows >= self.rows)
+
+    @cached_property
+    def _binary_rows(self) -> int:
+        if self.least < 0 or self.most > 1:
+            return 0
+        return int(np.count_nonzero((self.values == 0) | (self.values == 1)))
 
     def quantile(self, q: float) -> float:
         """Interpolated linearly, as NumPy does by default."""

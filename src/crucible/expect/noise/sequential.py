@@ -7,7 +7,7 @@ FIRST_LOOK = 5
 
 def looks(maximum: int) -> list[int]:
     """Run counts that double from 5 and end at the maximum."""
-    counts = []
+    counts: list[int] = []
     runs = FIRST_LOOK
     # A look just short of the last would spend error rate and save few runs.
     while runs < maximum and (not counts or 3 * runs <= 2 * maximum):

@@ -20,10 +20,17 @@ class Spread(Struct, frozen=True):
     """The independent units: rows or groups."""
     freedom: float
 
+    def grown(self, factor: float) -> "Spread":
+        """What `factor` times as many units like these would show."""
+        root = sqrt(factor)
+        return Spread(
+            self.error / root, self.lean / root, round(self.count * factor), (self.freedom + 1) * factor - 1
+        )
+
 
 def pulls(values: Floats, groups: Groups | None) -> Floats:
     """How far each independent unit pulls the mean. Linear in the values."""
-    deviations = (values - values.mean()) / len(values)
+    deviations: Floats = (values - values.mean()) / len(values)
     if groups is None:
         return deviations
     totals: Floats = np.bincount(groups.index, deviations).astype(np.float64)

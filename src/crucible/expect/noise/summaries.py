@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from crucible.expect.data import Reported, Summary
 from crucible.expect.noise.distributions import normal_reach, t_reach
-from crucible.expect.noise.interval import OFFER_EXACT, Ends, Interval
+from crucible.expect.noise.interval import OFFER_EXACT, Ends, Interval, lone_sample
 from crucible.expect.noise.rates import counted_rate
 
 
@@ -32,7 +32,7 @@ def summary_interval(statistic: Summarised, alpha: float) -> Interval:
     if is_mean and binary and n and 0 <= value <= 1:
         interval = counted_rate(value, n, alpha)
     elif n == 1:
-        interval = Interval(value, n=n, problem=f"one sample shows no noise. Collect more, or {OFFER_EXACT}")
+        interval = lone_sample(value)
     elif reported.stderr and 0 < reported.stderr < float("inf") and (n or not reported.interval):
         interval = _from_error(value, reported.stderr, n, alpha)
     elif reported.interval and reported.confidence and _has_width(reported.interval):
@@ -59,7 +59,7 @@ def _from_error(value: float, error: float, n: int | None, alpha: float) -> Inte
 def _blind_reach(n: float, alpha: float) -> float:
     """Student's t, with room for the skew that a summary hides. The room runs out at 100 samples."""
     t = t_reach(alpha, n - 1)
-    return t + (2 * t * t + 1) / 2 * max(0.0, 1 / sqrt(n) - 0.1)
+    return t * (1 + 3 * max(0.0, 1 / sqrt(n) - 0.1))
 
 
 def _from_interval(
