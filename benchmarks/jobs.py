@@ -2,13 +2,11 @@
 
 import json
 import math
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-CRUCIBLE = Path(sys.executable).with_name("crucible")
+from harness import CRUCIBLE, timed
+
 CASES = [(200, 0.1, 20), (40, 0.5, 20), (1000, 0.1, 20)]
 TRIES = 3
 
@@ -22,12 +20,8 @@ def check_seconds(sources: int, sleep: float, jobs: int) -> float:
     }
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "thesis.json").write_text(json.dumps(thesis))
-        command = [str(CRUCIBLE), "check", "thesis.json", "--jobs", str(jobs), "--json"]
-        started = time.perf_counter()
-        output = subprocess.check_output(command, cwd=folder)
-        seconds = time.perf_counter() - started
-    assert [verdict["status"] for verdict in json.loads(output)["verdicts"]] == ["MATCH"] * sources
-    return seconds
+        # `check` exits 0, as `timed` requires, only if every claim is a MATCH.
+        return timed([CRUCIBLE, "check", "thesis.json", "--jobs", str(jobs)], folder).seconds
 
 
 def main() -> None:

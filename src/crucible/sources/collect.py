@@ -88,7 +88,7 @@ class _FilesAndJudges:
         source, context = self._sources[name], self._context
         try:
             inputs = digest_inputs(context.folder, source.inputs)
-            table = load_source(rows_name, self._sources[rows_name], rows, context.path_of)
+            table = load_source(rows_name, self._sources[rows_name], rows, context.staging.joinpath)
             run = collect_judge(name, source, table, context, lambda text: self.errors.update({name: text}))
         except FileProblem as problem:
             return Evidence(problem=str(problem), platform=this_platform())
