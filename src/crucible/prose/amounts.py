@@ -45,11 +45,12 @@ _SCALE = r"(?:[ ](?:hundred|thousand|million|billion)|k|(?-i:M))(?=x?\b|fold)"
 _AMOUNT = rf"""(?ix) (?<![\w.,/^$€£\#@]) (?:
       (?P<all> all|every|each ) \b
     | (?P<multiple> twice | (?:doubl|tripl|quadrupl|halv)(?:e[sd]?|ing) ) \b
-    | (?P<orders> an|{_NUMBER} ) [ ]orders?[ ]of[ ]magnitude
+    | (?: (?P<orders> an|{_NUMBER} ) [ ] )? (?P<magnitude> orders?[ -]of[ -]magnitude )
     | (?P<parts> (?:a|{_NUMBER})[ -] )? (?P<part> {"|".join(_PARTS)} ) s? \b (?![ ](?:of[ ])?an?[ ])
     | (?P<some> [0-9]{{1,9}}|{_SPELLED} ) (?:[ ]out[ ]of[ ]|[ ]in[ ]|/) (?P<of> {_NUMBER}(?:{_SCALE})? ) \b
     | (?: (?P<one> sub-?|half[ ]an?[ ]|an?[ ] ) (?=[a-z]*(?:second|minute|hour|byte)\b)
-        | (?P<low> {_NUMBER}(?:{_SCALE})? | (?:a[ ])?(?:hundred|thousand|million) )
+        | (?P<low> {_NUMBER}(?:{_SCALE})? | (?:a[ ])?(?:hundred|thousand|million)(?=fold|\b)
+                 | (?:hundred|thousand)s[ ]of(?=[ ]times) )
           (?: (?:[x×%]|[ ]?[a-zµ]{{1,3}})?? (?:[ ]?[-–][ ]?|[ ]to[ ]|(?P<and>[ ]and[ ]))
               (?P<high> {_NUMBER}(?:{_SCALE})? ) )?
           (?![.,][0-9]) (?P<plus> \+ )? [ -]?
@@ -95,8 +96,8 @@ def _in_words(found: re.Match[str]) -> Amount | None:
         unit, value = "all", Fraction(1)
     elif word := (found["multiple"] or "").lower():
         unit, value = "x", Fraction(next(n for stem, n in _MULTIPLES.items() if word.startswith(stem)))
-    elif found["orders"]:
-        unit, value = "x", Fraction(10 ** min(int(_number(found["orders"])), 30))
+    elif found["magnitude"]:
+        unit, value = "x", Fraction(10 ** min(int(_number(found["orders"] or "an")), 30))
     elif part := (found["part"] or "").lower():
         if part != "half" and not found["parts"]:
             return None
@@ -136,7 +137,7 @@ def _with_unit(found: re.Match[str], text: str) -> Amount | None:
 
 
 def _number(text: str) -> Fraction:
-    text = text.lower()
+    text = text.lower().removesuffix("s of")
     if scaled := re.fullmatch(r"(.*?) ?(hundred|thousand|million|billion|(?<=[0-9])[km])", text):
         return _number(scaled[1] or "a") * _SCALES[scaled[2]]
     if not re.search("[0-9]", text):

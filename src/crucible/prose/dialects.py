@@ -43,7 +43,7 @@ _LATEX = [
 
 def rst_to_markdown(text: str) -> str:
     lines: list[str] = []
-    opened_at, is_code = None, False
+    opened_at, is_code, in_table = None, False, False
     for line in text.expandtabs().split("\n"):
         body = line.strip()
         indent = len(line) - len(line.lstrip())
@@ -51,7 +51,10 @@ def rst_to_markdown(text: str) -> str:
             lines.append(_code(body) if is_code and body else "")
             continue
         opened_at = None
-        if directive := _RST_PROSE_DIRECTIVE.match(body):
+        in_table = bool(body) and (in_table or bool(re.match(r"=+ +=|\+[-=]+\+", body)))
+        if in_table and not _RST_RULE.fullmatch(body):
+            body = "".join(f"<td>{cell}</td>" for cell in re.split(r"\||  +", body))
+        elif directive := _RST_PROSE_DIRECTIVE.match(body):
             body = body[directive.end() :]
         elif body == ".." or body.startswith(".. "):
             opened_at, is_code, body = indent, bool(_RST_CODE_DIRECTIVE.match(body)), ""

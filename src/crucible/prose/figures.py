@@ -37,6 +37,8 @@ class Figure(Struct, frozen=True):
     """Of a factor that was given as a change, such as "30% smaller"."""
     is_limit: bool = False
     """Whether the side was spelled out, as in "under" or "at least"."""
+    is_strict: bool = False
+    """Whether the value itself is ruled out, as by "under"."""
     is_rough: bool = False
     noun: str = ""
     """The word that follows, such as the thing counted."""
@@ -70,6 +72,7 @@ class _Setting:
         self.is_rough = bool(rough)
         self.before = before[: rough.start()] if rough else before
         self.is_within = self._precedes(r"\bwithin (a factor of )?$")
+        self.is_strict = self._precedes(words.STRICTLY) and not self._precedes(words.NEGATION)
         self.limit = self._limit()
 
     def figure(self) -> Figure | None:
@@ -95,7 +98,9 @@ class _Setting:
         low, high = self.amount.low, self.amount.high
         spelled = self.spelled.lower()
         if spelled.startswith(("doubl", "tripl", "quadrupl", "halv")):
-            is_factor = self._follows(words.SCALED_THING) or self._precedes(words.MEASURE)
+            is_verb = not spelled.endswith("e")
+            is_factor = self._follows(words.SCALED_THING) and (is_verb or self._follows(" (the|your|its) "))
+            is_factor = is_factor or (is_verb and self._precedes(words.MEASURE))
         else:
             is_factor = self._follows(words.COMPARED) or self._precedes(words.BY_FACTOR) or self.is_within
             is_factor = is_factor or (spelled[-1] in "x×e" and spelled != "twice" and self._ends_clause)
@@ -156,6 +161,7 @@ class _Setting:
         side: Side = "least" if found["least"] else "most"
         self.before = self.before[: found.start()]
         if re.search(words.DENIAL, self.before):
+            self.before = re.sub(r"\b(?:no|not|never) $", "", self.before)
             return OPPOSITE[side]
         return "either" if re.search(words.NEGATION, self.before) else side
 
@@ -167,7 +173,8 @@ class _Setting:
 
     @property
     def _is_cost(self) -> bool:
-        return self._follows(words.COST) or self._precedes(words.COST_BEFORE)
+        is_cost = self._follows(words.COST) or self._precedes(words.COST_BEFORE)
+        return is_cost and not self._follows(words.GAIN)
 
     @property
     def _ends_clause(self) -> bool:
@@ -199,6 +206,7 @@ class _Setting:
             unit=amount.unit if kind in ("time", "size", "rate") else "",
             percent=(amount.high if side == "most" else amount.low) if is_change else None,
             is_limit=self.limit is not None,
+            is_strict=self.is_strict,
             is_rough=self.is_rough,
             noun=noun[1] if noun else "",
         )

@@ -39,7 +39,8 @@ class Page:
 
     def __init__(self, text: str, name: str) -> None:
         self._markup = Markup(text, name)
-        blocks = (_plain(block.text) for block in self._markup.blocks)
+        self.blocks = self._markup.blocks
+        blocks = (_plain(block.text) for block in self.blocks)
         self._text = "\n".join(filter(None, blocks))
         words = self._text.split()
         self._squeezed = "".join(words)

@@ -33,13 +33,16 @@ def may_hold_figure(text: str) -> bool:
 CLAUSE_END = r"[,;.!?] |\b(?:and|but|while|whereas|yet) "
 
 # Limits
-ROUGHLY = r"(?:\b(?:about|around|approx\.?|approximately|roughly|nearly|almost|close to|circa|some) |[~≈] ?)$"
+ROUGHLY = (
+    r"(?:\b(?:about|around|approx\.?|approximately|roughly|nearly|almost|like|close to|circa|some) |[~≈] ?)$"
+)
 LIMIT = (
     r"(?:(?P<least>\b(?:at least|(?:more|greater|higher|larger|bigger|longer) than|over|above|upwards of"
     r"|exceed(?:s|ing)?|in excess of|(?:a )?minimum(?: of)?) |(?:>=?|≥) ?)"
     r"|\b(?:at most|(?:less|fewer|lower|smaller|shorter) than|under|below|within"
     r"|(?:a )?max(?:imum)?(?: of)?) |(?:<=?|≤) ?|\bsub-)(?:an? )?$"
 )
+STRICTLY = r"(?:\b(?:than|over|above|under|below) |[<>] ?)$"
 TRAILING_LIMIT = (
     r" (?:(?P<least>or (?:more|higher|greater|above|longer)|at least)"
     r"|or (?:less|fewer|lower|below|under)|at most)\b(?! [0-9])"
@@ -97,7 +100,8 @@ FACTOR_OF = r"\bfactor of $"
 CAPPED = r"\b(?:within|at most|no more than|less than|under) a factor of $"
 CHANGE = rf"{_OF_WHAT} (?:{_UP}|{_DOWN})\b"
 CHANGE_BEFORE = (
-    rf"\b(?:by|(?:{_UP}|{_DOWN})(?: of| is| stays| remains|:)?|saves?|saving|adds?|cuts?)(?: up to)? $"
+    rf"\b(?:by|(?:{_UP}|{_DOWN})(?: of| is| stays| remains|:)?|saves?|saving|adds?|cuts?)"
+    r"(?: \w+ly| just| up to)? $"
     r"|\b(?:cuts?|cutting)\b.* in $"
 )
 DOWN = rf"{_OF_WHAT} (?:{_DOWN})\b"
@@ -107,6 +111,7 @@ COST = (
     r"| as (?:long|slow|large|big|much|many)\b"
     r"|(?: more| the| higher)? (?:memory|ram|time|size|space|cost|latency|cpu)\b(?! (?:red|sav|impr|eff))"
 )
+GAIN = r" (?:less|fewer|lower|smaller|faster|cheaper|more [\w]+[ -]efficient)\b"
 COST_BEFORE = r"\b(?:overhead|slow-?down|slower|slows?|adds?|costs|grows|increases|takes|uses|needs)\b"
 PART_OF_MEASURE = rf" as |(?: of)?(?: [\w'-]+){{0,2}} {MEASURE}"
 PART_OF_WHOLE = r" (?:of|the|all)\b|(?: [a-z]+)? [a-z]+s\b"
