@@ -2,20 +2,25 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from crucible.base.errors import InputError
-from crucible.base.numbers import approximate, exact, rounded
+from crucible.base.numbers import approximate, exact, rounded, spell
 from crucible.expect.data import Column, Figure, Lacking, Node, Summary, Table
 from crucible.readers import BUILT_IN, File, Options, format_by_extension, reader_for
 from crucible.readers.layout import is_number
 from crucible.readers.recognise import advice, looks_like
 from crucible.sources.files import FileProblem, find
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 DEFAULT_LIMIT = 200
 MAX_DEPTH = 50
@@ -165,46 +170,55 @@ def _own_offers(node: Node, path: str) -> Iterator[Offer]:
         yield _column_offer(node, path)
     elif isinstance(node, Summary):
         for statistic, reported in node.statistics.items():
-            yield Offer(f"{statistic}({path})", "summary", node.unit, node.n, approximate(reported.value))
+            yield Offer(
+                f"{statistic}({path})", "summary", node.unit, node.n, approximate(reported.value), node.note
+            )
     elif isinstance(node, Table):
-        yield Offer(f"count({path})", "rows", n=node.rows(), value=node.rows())
+        yield Offer(f"count({path})", "rows", n=node.rows(), value=node.rows(), note=node.note)
 
 
 def _column_offer(column: Column, path: str) -> Offer:
-    from collections import Counter
-
-    import numpy as np
-
     n = len(column.values)
     values = column.values if column.empty is None else column.values[~column.empty]
-    notes = [f"{n - len(values):,} empty"] if len(values) < n else []
+    if not n:
+        return Offer(f"count({path})", "rows", n=0, value=0, note=column.note)
     if not len(values):
-        return Offer(
-            f"count({path})" if not n else path, "numbers", column.unit, n, None if n else 0, "".join(notes)
-        )
-    if isinstance(values[0], str):
-        counts = Counter(values.tolist())
-        shown = ", ".join(repr(text[:40]) for text, _ in counts.most_common(_SHOWN_TEXTS))
-        notes += [f"{len(counts):,} distinct"] if len(counts) > _SHOWN_TEXTS else []
-        # Text among numbers is likely a slip, and worth pointing at.
-        notes += [column.odd] if column.odd and any(map(is_number, list(counts)[:100])) else []
-        return Offer(path, "texts", n=n, value=shown, note="; ".join(notes))
+        offer = Offer(path, "unusable")
+    elif isinstance(values[0], str):
+        offer = _texts(values.tolist(), path, column.odd)
+    else:
+        offer = _numbers(values, path, column.unit)
+    gaps = f"{n - len(values):,} empty" if len(values) < n else ""
+    # A figure over the other rows is not what the expression gives, and would flatter.
+    value = None if gaps and offer.kind != "texts" else offer.value
+    note = "; ".join(filter(None, (offer.note, gaps, column.note)))
+    return msgspec.structs.replace(offer, unit=column.unit, n=n, value=value, note=note)
+
+
+def _texts(texts: list[str], path: str, odd: str) -> Offer:
+    counts = Counter(texts)
+    shown = ", ".join(repr(text[:40]) for text, _ in counts.most_common(_SHOWN_TEXTS))
+    # Text among numbers is likely a slip, and worth pointing at.
+    if odd and any(map(is_number, islice(counts, 100))):
+        return Offer(path, "texts", value=shown, note=odd)
+    return Offer(path, "texts", value=shown, note=f"{len(counts):,} distinct" * (len(counts) > _SHOWN_TEXTS))
+
+
+def _numbers(values: "NDArray[Any]", path: str, unit: str) -> Offer:
+    import numpy as np
+
+    n = len(values)
     if values.dtype == bool:
-        return Offer(f"rate({path})", "booleans", n=n, value=_number(values.mean()), note="; ".join(notes))
-    if values.dtype == np.float64 and not np.isfinite(values).all():
-        return Offer(path, "unusable", column.unit, n, note="holds an infinite value")
-    ordered = np.sort(values)
-    low, below, above, high = (
-        exact(ordered[[i]].tolist()[0]) or 0 for i in (0, (len(values) - 1) // 2, len(values) // 2, -1)
-    )
-    if not column.unit and (low, high) == (0, 1) and np.isin(values, (0, 1)).all():
-        return Offer(
-            f"mean({path})", "numbers", n=n, value=_number(values.mean()), note="; ".join(["0 or 1", *notes])
-        )
-    notes.insert(0, f"from {approximate(low):.6g} to {approximate(high):.6g}")
-    return Offer(
-        f"median({path})", "numbers", column.unit, n, _number(Fraction(below + above, 2)), "; ".join(notes)
-    )
+        return Offer(f"rate({path})", "booleans", value=_number(values.mean()), note=f"{values.sum():,} true")
+    picked = [exact(value) for value in np.sort(values)[[0, (n - 1) // 2, n // 2, -1]].tolist()]
+    if None in picked:
+        return Offer(path, "unusable", note="holds an infinite value")
+    low, below, above, high = (value or Fraction() for value in picked)
+    if not unit and (low, high) == (0, 1) and np.isin(values, (0, 1)).all():
+        note = f"0 or 1; {int(values.sum()):,} are 1"
+        return Offer(f"mean({path})", "numbers", value=_number(values.mean()), note=note)
+    note = f"from {spell(low, 6)} to {spell(high, 6)}"
+    return Offer(f"median({path})", "numbers", value=_number((below + above) / 2), note=note)
 
 
 def _number(value: Fraction | float) -> int | float | None:

@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import Any
 
 from crucible.base.numbers import MAX_DIGITS, parse_decimal
-from crucible.expect.data import Table
-from crucible.readers.columns import FileColumn, Place, column_of, odd_cell
+from crucible.expect.data import Column, Table
+from crucible.readers.columns import Place, column_of, odd_cell
 from crucible.readers.json_numbers import scalars_in
 
 _BATCH = 8192
@@ -62,7 +62,7 @@ def number_in(cell: str, decimal_comma: bool = False) -> int | float | Decimal |
 
 def column_from(
     read: Callable[[], Sequence[str]], place: Place, table: Table | None, decimal_comma: bool = False
-) -> FileColumn:
+) -> Column:
     """`read` gives the cells, and is called again where they are wanted as written."""
     cells = read()
     numbers, unit = cells, ""
@@ -84,7 +84,7 @@ def column_from(
                 except NoNumber:
                     return _text_column(cells, start + batch.index(cell), place, table)
             values += map(known.__getitem__, batch)
-    if decimal_comma and (row := _doubtful_point(numbers)) is not None:
+    if decimal_comma and (row := doubtful_point(numbers)) is not None:
         doubt = ", and where ';' separates, its '.' may mark thousands or decimals; write decimals with ','"
         return _text_column(cells, row, place, table, doubt)
     column = column_of(values, place, table=table, unit=unit)
@@ -93,7 +93,7 @@ def column_from(
 
 
 def _ungrouped(cells: Sequence[str], mark: str) -> Sequence[str]:
-    """1,200 is a whole number where a cell such as 1,500,000 or 1,200.5 shows what the column's mark means."""
+    """1,200 is a whole number where a cell such as 1,500,000 or 1,200.5 shows what the mark means."""
     if mark not in "".join(cells):
         return cells
     groups = []
@@ -121,7 +121,7 @@ def _plain_numbers(batch: Sequence[str], decimal_comma: bool) -> list[Any]:
     return values
 
 
-def _doubtful_point(cells: Sequence[str]) -> int | None:
+def doubtful_point(cells: Sequence[str]) -> int | None:
     """The first row such as 1.234, unless other cells show that this column's points are decimal."""
     text = "".join(cells)
     if "." not in text:
@@ -133,9 +133,7 @@ def _doubtful_point(cells: Sequence[str]) -> int | None:
     return None if decimal else doubtful
 
 
-def _text_column(
-    cells: Sequence[str], odd: int, place: Place, table: Table | None, why: str = ""
-) -> FileColumn:
+def _text_column(cells: Sequence[str], odd: int, place: Place, table: Table | None, why: str = "") -> Column:
     import numpy as np
 
     texts = list(map(str.strip, cells))
@@ -145,4 +143,4 @@ def _text_column(
         None if _EMPTY.isdisjoint(texts) else np.fromiter(map(_EMPTY.__contains__, texts), bool, len(texts))
     )
     where = odd_cell(place(odd), texts[odd]) + why if texts else ""
-    return FileColumn(np.fromiter(texts, object, len(texts)), empty=empty, table=table, odd=where)
+    return Column(np.fromiter(texts, object, len(texts)), empty=empty, table=table, odd=where)

@@ -17,11 +17,6 @@ WHOLE_FLOATS = 2**53
 """From here on, floats skip whole numbers."""
 
 
-class FileColumn(Column):
-    written: Callable[[], Column] | None = None
-    """For numbers read from text: the same cells as text, in which 3.10 is not 3.1."""
-
-
 def text_of(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
@@ -37,7 +32,7 @@ def column_of(
     kinds: set[type] | None = None,
     table: Table | None = None,
     unit: str = "",
-) -> FileColumn:
+) -> Column:
     """None and NaN are empty cells. One cell of text makes the whole column text."""
     import numpy as np
 
@@ -47,7 +42,7 @@ def column_of(
         if floats is not None:
             gaps = np.isnan(floats)
             floats[gaps] = 0
-            return FileColumn(floats, unit=unit, empty=gaps if gaps.any() else None, table=table)
+            return Column(floats, unit=unit, empty=gaps if gaps.any() else None, table=table)
 
     boxed = np.fromiter(cells, object, len(cells))
     gaps = np.equal(boxed, None) | (boxed != boxed)  # type: ignore[call-overload]
@@ -55,7 +50,7 @@ def column_of(
     if kinds <= {int, bool}:
         boxed[gaps] = 0
         try:
-            return FileColumn(
+            return Column(
                 boxed.astype(bool if kinds == {bool} else np.int64), unit=unit, empty=empty, table=table
             )
         except OverflowError:
@@ -64,10 +59,10 @@ def column_of(
     boxed[gaps] = 0 if odd is None else ""
     if odd is None:
         numbers = [_exact_cell(cell, row, place) for row, cell in enumerate(boxed)]
-        return FileColumn(np.array(numbers, object), unit=unit, empty=empty, table=table)
+        return Column(np.array(numbers, object), unit=unit, empty=empty, table=table)
     if kinds != {str}:
         boxed = np.array([text_of(cell) for cell in boxed], object)
-    return FileColumn(boxed, unit=unit, empty=empty, table=table, odd=odd_cell(place(odd), boxed[odd]))
+    return Column(boxed, unit=unit, empty=empty, table=table, odd=odd_cell(place(odd), boxed[odd]))
 
 
 def _floats(cells: Sequence[Any], mixed: bool) -> "NDArray[Any] | None":

@@ -2,22 +2,26 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from itertools import islice
-from typing import Any
+from io import StringIO
+from itertools import chain, islice
+from typing import Any, TextIO
 
 from msgspec import Struct
 
 from crucible.expect.data import Lacking, Node
 from crucible.readers import File, Options
 from crucible.readers.files import empty_file, encoding_of, unreadable
-from crucible.readers.grid import Body, Grid
+from crucible.readers.grid import Body, Even, Grid, batched
 from crucible.readers.joined import joined
 from crucible.readers.layout import SAMPLE_ROWS, Row, filled, header_index
 from crucible.readers.recognise import looks_like
 
 MAX_CELL = 1 << 27
+_BLOCK = 1 << 15
 # In order of preference: a comma often stands unquoted inside cells that the others separate.
 _SEPARATORS = "\t;,|"
 
@@ -44,7 +48,7 @@ def _table(file: File, format: str) -> Grid:
     if looks_like(file):
         raise unreadable(file, format, f"{file.name} is no table.")
     with open(file.path, encoding=encoding_of(file), errors="replace") as stream:
-        named = re.fullmatch(r'"?sep=(.)"?[,;\t]*\n', stream.readline(1000), re.IGNORECASE)
+        named = re.fullmatch(r'"?sep=([\t -!#-~])"?[,;\t]*\n', stream.readline(1000), re.IGNORECASE)
     skip = 1 if named else 0
     separators = named[1] if named else _SEPARATORS
     # Tab-separated text often has no quoting at all, and then a quote is just a character.
@@ -94,9 +98,36 @@ def _parser(stream: Any, dialect: Dialect, strict: bool = True) -> Any:
 
 
 def _records(file: File, dialect: Dialect) -> Iterator[Row]:
+    with _opened(file, dialect) as stream:
+        yield from _parser(stream, dialect)
+
+
+def _batches(file: File, dialect: Dialect, first: int, width: int) -> Iterator[list[Row] | Even]:
+    """Text with no quotes and the same separators in each line is simply split, which is much quicker."""
+    separator = dialect.separator
+    others = bytes(set(range(256)) - set(f"{separator}\r\n".encode()))
+    line = f"{separator * (width - 1)}\n".encode()
+    with _opened(file, dialect) as stream:
+        deque(islice(_parser(stream, dialect), first), 0)
+        while text := stream.read(_BLOCK) + stream.readline():
+            if dialect.quoted and '"' in text:
+                # A quoted cell may go on past this block.
+                yield from batched(_parser(chain(StringIO(text, newline=""), stream), dialect))
+                return
+            plain = text.replace("\r\n", "\n") if "\r" in text else text
+            skeleton = plain.encode().translate(None, others)
+            padded = " " in plain and (f"{separator} " in plain or "\n " in f"\n{plain}")
+            if not padded and plain.endswith("\n") and skeleton == line * (len(skeleton) // len(line)):
+                yield Even(plain[:-1].replace("\n", separator).split(separator))
+            else:
+                yield list(_parser(StringIO(text, newline=""), dialect))
+
+
+@contextmanager
+def _opened(file: File, dialect: Dialect) -> Iterator[TextIO]:
     with open(file.path, encoding=encoding_of(file), newline="") as stream:
         try:
-            yield from _parser(stream, dialect)
+            yield stream
         except UnicodeError:
             raise _not_text(file) from None
         except csv.Error as error:
@@ -137,6 +168,9 @@ class _Delimited(Grid):
 
     def records(self) -> Iterator[Row]:
         return islice(_records(self._file, self._dialect), self._first, None)
+
+    def batches(self) -> Iterator[list[Row] | Even]:
+        return _batches(self._file, self._dialect, self._first, len(self.header))
 
     def record_place(self, record: int) -> str:
         return f"{self.name}, line {_line_of(self._file, self._dialect, self._first + record)}"

@@ -28,12 +28,30 @@ class Body(Struct):
     """The records that were left out, counted from the one below the header."""
     tail: list[Row] = []
 
+    def add(self, count: int, last: list[Row]) -> None:
+        self.count += count
+        self.tail = (self.tail + last)[-TAIL_ROWS:]
+
+
+class Even(Struct):
+    """Rows that are known to have the header's width, as one run of cells."""
+
+    cells: list[str]
+
+    def rows(self, width: int, first: int = 0) -> list[Row]:
+        return [self.cells[start : start + width] for start in range(first * width, len(self.cells), width)]
+
+
+def batched(records: Iterator[Row]) -> Iterator[list[Row]]:
+    while batch := list(islice(records, _BATCH)):
+        yield batch
+
 
 class Grid(Table):
     def __init__(self, name: str, header: Row, decimal_comma: bool = False) -> None:
         self.name = name
         self.header = list(map(tidy, header))
-        self._decimal_comma = decimal_comma
+        self.decimal_comma = decimal_comma
         self._wanted: set[str] = set()
         self._cells: dict[int, list[str]] = {}
         self._built: dict[str, Node] = {}
@@ -73,7 +91,7 @@ class Grid(Table):
                 "measurement", f"{self.name} has several columns named {key!r}. Rename all but one."
             )
         if key not in self._built:
-            self._built[key] = column_from(partial(self._take, key), self._place, self, self._decimal_comma)
+            self._built[key] = column_from(partial(self._take, key), self.place, self, self.decimal_comma)
         return self._built[key]
 
     def written(self, name: str) -> list[str | None]:
@@ -107,24 +125,37 @@ class Grid(Table):
             del cells[self._count :]
         self._cells |= body.columns
 
+    def batches(self) -> Iterator[list[Row] | Even]:
+        """The same rows as `records`, many at a time."""
+        return batched(self.records())
+
     def gather(self, indexes: Sequence[int]) -> Body:
         body = Body({index: [] for index in indexes})
-        width, records, start = len(self.header), self.records(), 0
-        while batch := list(islice(records, _BATCH)):
+        width, start = len(self.header), 0
+        for batch in self.batches():
+            if isinstance(batch, Even):
+                count = len(batch.cells) // width
+                if self._all_data(batch.cells[::width]):
+                    for index, cells in body.columns.items():
+                        cells += batch.cells[index::width]
+                    body.add(count, batch.rows(width, max(0, count - TAIL_ROWS)))
+                    start += count
+                    continue
+                batch = batch.rows(width)
             rows = batch
-            if set(map(len, batch)) != {width} or not self.all_data(list(map(itemgetter(0), batch))):
+            if set(map(len, batch)) != {width} or not self._all_data(list(map(itemgetter(0), batch))):
                 rows = list(self._sifted(batch, start, body.skipped))
             for index, cells in body.columns.items():
                 cells += map(itemgetter(index), rows)
-            body.count += len(rows)
-            body.tail = (body.tail + rows[-TAIL_ROWS:])[-TAIL_ROWS:]
+            body.add(len(rows), rows[-TAIL_ROWS:])
             start += len(batch)
-        if width == 1:
+        if width == 1 and body.tail and not body.tail[-1][0].strip():
             body.count = self._last_filled() + 1
+        if width == 1:
             body.tail = []
         return body
 
-    def all_data(self, first_cells: Sequence[str]) -> bool:
+    def _all_data(self, first_cells: Sequence[str]) -> bool:
         """Whether the first cells alone show that no row is empty or repeats the header."""
         stripped = list(map(str.strip, first_cells))
         return all(stripped) and self.header[0] not in stripped
@@ -169,7 +200,7 @@ class Grid(Table):
         tail = body.tail
         if len(tail) > 1 and filled(tail[-1]) == 1 < filled(tail[-2]) and self._set_apart(body.count - 1):
             problem = (
-                f"{self._place(body.count - 1)} stands apart with one cell, so it may be a note or a row."
+                f"{self.place(body.count - 1)} stands apart with one cell, so it may be a note or a row."
             )
             raise Lacking("value", f"{problem} Remove it, or the empty line above it.")
         labelled = next((n for n, row in enumerate(reversed(tail)) if not label_of(row)), 0)
@@ -183,11 +214,11 @@ class Grid(Table):
             if any(cell.strip() == label for cells in columns.values() for cell in cells[:end]):
                 break
             figures = [index for index, cell in enumerate(row) if is_number(cell.strip().removesuffix("%"))]
-            fits = [sums_up(row[index], columns[index][:end], self._decimal_comma) for index in figures]
+            fits = [sums_up(row[index], columns[index][:end], self.decimal_comma) for index in figures]
             if end > 1 and fits and (all(fits) or (any(fits) and is_sure_label(label))):
                 totals += 1
             elif is_sure_label(label) or (end > 1 and any(fits) and filled(row) < len(row)):
-                place = self._place(body.count - totals - 1)
+                place = self.place(body.count - totals - 1)
                 problem = f"{place} is labelled {label!r} but does not sum up the rows above it."
                 raise Lacking("value", f"{problem} Remove it if it is no data, or rename it if it is.")
             else:
@@ -204,5 +235,5 @@ class Grid(Table):
             row += 1
         return row
 
-    def _place(self, row: int) -> str:
+    def place(self, row: int) -> str:
         return self.record_place(self._record_of(row))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from crucible.expect.data import Column, Lacking, Node, Table
-from crucible.readers.columns import FileColumn, column_of
+from crucible.readers.columns import column_of
 
 
 def joined(tables: Sequence[tuple[str, Table]]) -> Table:
@@ -89,14 +89,14 @@ def _stacked(columns: Sequence[Column], table: Table) -> Column:
         gaps = [np.zeros(len(c.values), bool) if c.empty is None else c.empty for c in columns]
         empty = np.concatenate(gaps)
         values = np.concatenate([column.values for column in columns])
-        whole = FileColumn(values, empty=empty if empty.any() else None, table=table)
+        whole = Column(values, empty=empty if empty.any() else None, table=table)
     else:
         cells = [cell for column in columns for cell in _cells(column)]
         whole = column_of(cells, lambda row: f"row {row + 1} of the joined files", table=table)
     whole.odd = odd
     if not odd:
         whole.unit = columns[0].unit
-        if all(getattr(column, "written", None) for column in columns):
+        if all(column.written for column in columns):
             whole.written = partial(_stacked_as_written, columns, table)
     return whole
 
@@ -106,8 +106,7 @@ def _stacked_as_written(columns: Sequence[Column], table: Table) -> Column:
 
 
 def _as_written(column: Column) -> Column:
-    written = getattr(column, "written", None)
-    return written() if written else column
+    return column.written() if column.written else column
 
 
 def _cells(column: Column) -> list[Any]:

@@ -5,12 +5,15 @@ again, with a value for each row, so nested fields are reached by cutting twice.
 """
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from operator import attrgetter
 from typing import Any, BinaryIO
 
 import msgspec
+
+from crucible.readers.json_numbers import Packed, packed
 
 BLOCK_BYTES = 1 << 17
 """Small enough for the processor's cache."""
@@ -37,16 +40,19 @@ class Cut(msgspec.Struct, array_like=True):
     rows: int
     blocks: list[bytes]
     """One for each key."""
+    packs: list[Packed | None]
+    """The same again, where they are plain numbers or booleans."""
     absent: list[int]
     """For each key, how many rows lack it."""
     twice: list[int]
     """For each key, the first row that has it twice, or -1."""
 
 
-def blocks_in(stream: BinaryIO) -> Iterator[bytes]:
+def blocks_in(stream: BinaryIO, size: int = sys.maxsize) -> Iterator[bytes]:
     """Ends each block before a line that starts with "{", so that an indented object stays whole."""
     pieces: list[bytes] = []
-    while piece := stream.read(BLOCK_BYTES):
+    while piece := stream.read(min(BLOCK_BYTES, size)):
+        size -= len(piece)
         end = piece.rfind(b"\n{") + 1
         if end:
             yield b"".join([*pieces, memoryview(piece)[:end]])
@@ -104,7 +110,9 @@ class Cutter:
             if _mentions(key, block) != rows - lacking
         ]
         twice = _first_repeats(block, doubtful) if doubtful else {}
-        return Cut(rows, blocks, absent, [twice.get(key, -1) for key in self._keys])
+        return Cut(
+            rows, blocks, list(map(packed, blocks)), absent, [twice.get(key, -1) for key in self._keys]
+        )
 
     def _fields(self, block: bytes) -> tuple[int, list[bytes]]:
         rows = self._decode(block)

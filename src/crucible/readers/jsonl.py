@@ -15,10 +15,12 @@ from crucible.readers.columns import Place
 from crucible.readers.files import empty_file, encoding_of, no_collection, text_in, unreadable
 from crucible.readers.joined import joined
 from crucible.readers.json_fields import Cut, Cutter, blocks_in, keys_in, values_in
-from crucible.readers.json_numbers import scalars_in
+from crucible.readers.json_numbers import scalars_in, unpacked
+from crucible.readers.json_shares import cuts_in
 from crucible.readers.values import absent, cells_node, node_of
 
 _MALFORMED = (ValueError, RecursionError)
+_STARTS = {"utf-8": 0, "utf-8-sig": 3}
 
 
 def read(files: Sequence[File], options: Options) -> Node:
@@ -33,10 +35,10 @@ def read(files: Sequence[File], options: Options) -> Node:
 def _open(file: File) -> BinaryIO:
     """UTF-8, past any byte-order mark."""
     encoding = encoding_of(file)
-    if not encoding.startswith("utf-8"):
+    if encoding not in _STARTS:
         return BytesIO(text_in(file, "jsonl").encode())
     stream = open(file.path, "rb")  # noqa: SIM115
-    stream.seek(3 if encoding == "utf-8-sig" else 0)
+    stream.seek(_STARTS[encoding])
     return stream
 
 
@@ -129,6 +131,8 @@ class _Objects(Node):
                 problem = f"{self._place(before + cut.twice[index])} has the key {key!r} twice."
                 raise Lacking("value", f"{problem} Remove one.")
             before += cut.rows
+        if column := unpacked([cut.packs[index] for cut in cuts if cut.rows], self._table):
+            return column
         name = f"{self._name}[{key!r}]"
         blocks = [cut.blocks[index] for cut in cuts if cut.rows]
         if _all_objects(blocks):
@@ -200,20 +204,28 @@ class _Lines(_Objects, Table):
     def _cut(self, keys: Sequence[str]) -> list[Cut]:
         if self._fault:
             raise self._fault
-        cutter = Cutter(keys)
-        cuts: list[Cut] = []
+        encoding = encoding_of(self._file)
         try:
-            cuts.extend(map(cutter.cut, self._blocks))
+            cuts = (
+                cuts_in(self._file.path, _STARTS[encoding], keys)
+                if encoding in _STARTS
+                else super()._cut(keys)
+            )
         except _MALFORMED:
-            lines = 0
-            for index, block in enumerate(self._blocks):
-                if index == len(cuts):
-                    break
-                lines += block.count(b"\n")
-            self._fault = _fault(self._file, block, lines)
+            self._fault = self._first_fault()
             raise self._fault from None
         self._count = sum(cut.rows for cut in cuts)
         return cuts
+
+    def _first_fault(self) -> Lacking:
+        cutter, lines = Cutter(()), 0
+        for block in self._blocks:
+            try:
+                cutter.cut(block)
+            except _MALFORMED:
+                return _fault(self._file, block, lines)
+            lines += block.count(b"\n")
+        return _fault(self._file, b"", 0)
 
     def _line(self, row: int) -> str:
         line = 1

@@ -43,7 +43,7 @@ def header_index(rows: Sequence[Row]) -> int | None:
         row, below = rows[index], [rows[later] for later in used[position + 1 :]]
         typical = sorted(map(filled, below))[len(below) // 2]
         set_apart = used[position + 1] > index + 1
-        comment = row[0].startswith("#") and len(row) != len(below[-1])
+        comment = row[0].startswith("#") and (len(row) != len(below[0]) or _heads_numbers(below))
         narrow = filled(row) < typical and (filled(row) == 1 or _gap_follows(used, position))
         # An unnamed first column is an index, as pandas writes it.
         indexed = len(row) == 2 and not row[0].strip()
@@ -57,7 +57,7 @@ def header_index(rows: Sequence[Row]) -> int | None:
     if _titles_groups(rows[index], rows[index + 1 :]):
         return index + 1
     # A row with a number is no header below a title: rather, the first row was too short.
-    return used[0] if any(map(is_number, rows[index])) and not rows[used[0]][0].startswith("#") else index
+    return used[0] if any(map(is_number, rows[index])) else index
 
 
 def _titles_groups(row: Row, below: Sequence[Row]) -> bool:
@@ -68,8 +68,13 @@ def _titles_groups(row: Row, below: Sequence[Row]) -> bool:
         or not len(row) <= filled(below[0]) == len(below[0])
     ):
         return False
-    numeric = _numeric_columns(below[1:], len(below[0]))
-    return bool(numeric) and not any(map(is_number, below[0]))
+    return _heads_numbers(below)
+
+
+def _heads_numbers(rows: Sequence[Row]) -> bool:
+    """Whether the first row is all words, and a column of numbers starts below it."""
+    words = not any(is_number(cell) or is_empty(cell) for cell in rows[0])
+    return words and bool(_numeric_columns(rows[1:], len(rows[0])))
 
 
 def looks_like_units(rows: Sequence[Row]) -> bool:
