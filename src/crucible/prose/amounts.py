@@ -43,11 +43,12 @@ _SPELLED = rf"(?:(?:{'|'.join(_TENS)})[- ](?:{'|'.join(_SMALL[1:10])})|{'|'.join
 _NUMBER = rf"(?:{_DIGITS}(?:e[-+]?[0-9]{{1,2}}\b)?|{_SPELLED})"
 _SCALE = r"(?:[ ](?:hundred|thousand|million|billion)|k|(?-i:M))(?=x?\b|fold)"
 _AMOUNT = rf"""(?ix) (?<![\w.,/^$€£\#@]) (?:
-      (?P<all> all|every|each ) \b
+      (?P<all> all|every|each|whole|entire|no ) \b
     | (?P<multiple> twice | (?:doubl|tripl|quadrupl|halv)(?:e[sd]?|ing) ) \b
     | (?: (?P<orders> an|{_NUMBER} ) [ ] )? (?P<magnitude> orders?[ -]of[ -]magnitude )
     | (?P<parts> (?:a|{_NUMBER})[ -] )? (?P<part> {"|".join(_PARTS)} ) s? \b (?![ ](?:of[ ])?an?[ ])
-    | (?P<some> [0-9]{{1,9}}|{_SPELLED} ) (?:[ ]out[ ]of[ ]|[ ]in[ ]|/) (?P<of> {_NUMBER}(?:{_SCALE})? ) \b
+    | (?P<some> [0-9]{{1,9}}(?:\.[0-9]{{1,9}})?|{_SPELLED} )
+      (?:[ ]out[ ]of[ ]|[ ]in[ ]|/) (?P<of> {_NUMBER}(?:{_SCALE})? ) \b
     | (?: (?P<one> sub-?|half[ ]an?[ ]|an?[ ] ) (?=[a-z]*(?:second|minute|hour|byte)\b)
         | (?P<low> {_NUMBER}(?:{_SCALE})? | (?:a[ ])?(?:hundred|thousand|million)(?=fold|\b)
                  | (?:hundred|thousand)s[ ]of(?=[ ]times) )
@@ -57,6 +58,7 @@ _AMOUNT = rf"""(?ix) (?<![\w.,/^$€£\#@]) (?:
       ) (?P<unit> % | × | per[ ]?cent(?:age)?(?:[ ]points?)?\b | [^\W\d_]+\b (?!') )?
 )"""
 _PER = r"(?i)(?: [a-z]+){0,2}?(?: ?/ ?| per | an? | each | every )(second|sec|s|minute|min|hour|hr|h)\b"
+_REST_OF_TIME = r"(?: and)? ([0-9]{1,2}) ?([a-z]+)\b"
 
 
 class Amount(Struct, frozen=True):
@@ -69,6 +71,8 @@ class Amount(Struct, frozen=True):
     """Differs from `low` for a range such as 2-5x."""
     implied: str = ""
     """The side that the spelling itself gives: least for 10+ and most for sub-second."""
+    out_of: Fraction | None = None
+    """The 5 of "4 out of 5"."""
 
 
 def amounts(text: str) -> Iterator[Amount]:
@@ -103,7 +107,8 @@ def _in_words(found: re.Match[str]) -> Amount | None:
             return None
         unit, value = "%", _number((found["parts"] or "a ")[:-1]) / _PARTS[part]
     elif 0 < _number(found["some"]) <= _number(found["of"]):
-        unit, value = "%", _number(found["some"]) / _number(found["of"])
+        value = _number(found["some"]) / _number(found["of"])
+        return Amount(found.start(), found.end(), "%", value, value, out_of=_number(found["of"]))
     else:
         return None
     return Amount(found.start(), found.end(), unit, value, value)
@@ -131,6 +136,10 @@ def _with_unit(found: re.Match[str], text: str) -> Amount | None:
             return None
     if unit in ("", "B") and (per := re.compile(_PER).match(text, end)):
         end, scale, unit = per.end(), scale / _SECONDS[per[1].lower()], f"{unit or 'ops'}/s"
+    rest = re.compile(_REST_OF_TIME).match(text, end) if unit == "s" and low == high else None
+    if rest and _SECONDS.get(rest[2], scale) < scale:
+        low = high = low + int(rest[1]) * _SECONDS[rest[2]] / scale
+        end = rest.end()
     is_open = found["plus"] or text[end : end + 1] == "+"
     implied = "least" if is_open else "most" if one.startswith("sub") else ""
     return Amount(found.start(), end, unit, low * scale, high * scale, implied)

@@ -26,6 +26,9 @@ def backs(limit: Limit, figure: Figure) -> bool | None:
     """None where the figure is not of the limit's kind."""
     if figure.unit != limit.bound.unit:
         return None
+    if figure.unit and figure.side == "most" and figure.noun == "of" and len(limit.bound.ends) == 2:
+        low, high = limit.bound.ends  # "Within 5 ms of" a value, which the bound has in its middle.
+        return high - low <= 2 * figure.high and not limit.bound.negated
     if figure.unit:
         return _holds(_unsigned(limit.bound) if limit.shape == "difference" else limit.bound, figure)
     if limit.shape == "count" or figure.kind == "count":
@@ -49,8 +52,11 @@ def _backs_count(limit: Limit, figure: Figure) -> bool | None:
     is_same_thing = len(figure.noun) > 3 and figure.noun[:4] in limit.names
     is_same_thing &= bool(re.search(_FAILURES, limit.names)) == bool(re.search(_FAILURES, figure.noun))
     is_same_side = (bound.low if figure.side == "least" else bound.high) is not None
-    if figure.kind != "count" or limit.shape != "count" or not (is_same_thing and is_same_side):
+    if figure.kind != "count" or not (is_same_thing and is_same_side):
         return None
+    if limit.shape != "count":
+        is_same_scale = limit.shape == "value" and not bound.shown_unit and bound.ends[0] > 1
+        return _holds(bound, figure) if is_same_scale else None
     low = None if bound.low is None else bound.low + bound.low_strict
     return _holds(Bound(low, None if bound.high is None else bound.high - bound.high_strict), figure)
 
@@ -90,7 +96,8 @@ def _backs_share(limit: Limit, figure: Figure) -> bool | None:
         )
     if not bound.shown_unit and (bound.ends[-1] > 100 or re.search(_FACTORS, limit.names)):
         return None if not _holds(bound, figure) or bound.ends[-1] > 1 else True
-    bound = _as_fraction(bound)
+    is_rating = figure.out_of and not bound.shown_unit and 1 < bound.ends[-1] <= figure.out_of
+    bound = scaled(bound, 1 / figure.out_of) if figure.out_of and is_rating else _as_fraction(bound)
     if _holds(bound, figure):
         return True
     # An error rate of at most 5% backs "95% accurate". But at most 30% does not back "at least 30%".

@@ -24,13 +24,16 @@ _ARTIFACT = re.compile(
 # A time, size or share in such a sentence is a setting or an instruction.
 _SETTING = re.compile(
     r"\b(?:defaults?|time-? ?outs?|times out|configur\w+|set(?:s|ting)?(?! of)|options?|parameters?"
-    r"|arguments?|flags?|intervals?|limit(?:s|ed)?|expir\w+|retr(?:y|ies|ied)|wait\w*|sleep\w*|thresholds?|allow\w*"
+    r"|arguments?|flags?|intervals?|limit(?:s|ed)?|expir\w+|retr(?:y|ies|ied)|wait\w*"
+    r"|sleep\w*|thresholds?|allow\w*"
     r"|for example|for instance|e\.g|suppose|recommend\w*|please|you(?:'ll| will| can| may| must| need)"
-    r"|must be|assuming|this measures|accepts?|specif(?:y|ies|ied))\b|^(?:if|once|when|use|try|note that|see)\b"
+    r"|must be|assuming|this measures|accepts?|specif(?:y|ies|ied))\b|^(?:if|once|when|use"
+    r"|try|note that|see)\b"
 )
 _RESULT = re.compile(
     r"\b(?:takes?|took|taking|finish\w*|complet\w+|starts?|start-?up|boots?|loads?|runs?|latency|overhead"
-    r"|respon\w+|uses?|using|consum\w+|requires?|needs?|weigh\w*|size[sd]?|footprint|memory|ram|disk|only|just"
+    r"|respon\w+|uses?|using|consum\w+|requires?|needs?|weigh\w*|size[sd]?|footprint"
+    r"|memory|ram|disk|only|just"
     r"|tiny|small\w*|light\w*|fast\w*|gzip\w*|minified|drops?|reduc\w+|wheel|binary|bundle|install)\b"
 )
 _QUALITY = re.compile(

@@ -41,7 +41,8 @@ class Figure(Struct, frozen=True):
     """Whether the value itself is ruled out, as by "under"."""
     is_rough: bool = False
     noun: str = ""
-    """The word that follows, such as the thing counted."""
+    """The word that follows, such as the thing counted; or the subject of "the score is at least 90"."""
+    out_of: Fraction | None = None
 
     @property
     def value(self) -> Fraction:
@@ -83,11 +84,13 @@ class _Setting:
             if unit != "x":  # "From 80% to 95%" promises where it ends.
                 self.amount = replace(self.amount, low=self.amount.high)
         if unit == "all":
-            is_whole = self._follows(words.ALL_PASS) or (
-                self._precedes(words.PASSES) and not self._follows(words.EXCEPT)
-            )
+            is_whole = self._follows(words.ALL_PASS) or self._precedes(words.PASSES)
+            if self.spelled.lower() == "no":
+                is_whole = self._follows(words.NONE_FAIL)
             hedged = re.search(words.NEGATION, self.before) or re.search(words.EXCEPT, self.after)
             return self._made("share", "least") if is_whole and not hedged else None
+        if unit in ("x", "%") and self._precedes(r"\b(?:at|with) $") and self._follows(words.CONDITION):
+            return None
         if unit == "x":
             return self._factor()
         if unit == "%":
@@ -115,7 +118,8 @@ class _Setting:
         if self._follows(words.NO_SHARE) or self._precedes(words.NO_SHARE_BEFORE):
             return None
         is_change = self._follows(words.CHANGE) or self._precedes(words.CHANGE_BEFORE) or self.is_within
-        if not re.search("%|cent|out of", self.spelled.lower()):
+        is_rating = self.amount.out_of and self._precedes(r"\b(?:scor|rat)(?:e[sd]?|ing)\b")
+        if not is_rating and not re.search("%|cent|out of", self.spelled.lower()):
             if self._follows(words.PART_OF_MEASURE) and low and not is_change:
                 side = self.limit or ("either" if self._follows(" as (fast|quick|good)") else "most")
                 return self._made("factor", OPPOSITE[side], 1 / high, 1 / low)
@@ -133,10 +137,11 @@ class _Setting:
             return None
         if kind == "points":
             is_points = "cent" in self.spelled or self._follows(words.CHANGE) or self._precedes("by $")
-            return self._made(kind, self.limit or "least") if is_points else None
-        if self._follows(words.INPUT) or self._precedes(words.INPUT_BEFORE[kind]):
+            return self._made(kind, self.limit or "least") if is_points or self.is_within else None
+        is_input = self.limit != "most" and self._follows(words.INPUT[kind])
+        if is_input or self._precedes(words.INPUT_BEFORE[kind]):
             return None
-        usual: Side = "most" if kind == "time" and self._precedes(r"\bin $") else "either"
+        usual: Side = "most" if self._precedes(words.SPENT) else "either"
         return self._made(kind, self.limit or ("least" if kind == "rate" else usual))
 
     def _bare(self) -> Figure | None:
@@ -144,6 +149,8 @@ class _Setting:
             return self._made("factor", "most" if re.search(words.CAPPED, self.before) else "least")
         if 0 < self.amount.low < 1 and (self._precedes(words.SCORE_OF) or self._follows(words.SCORE)):
             return self._made("share", self.limit or self._side_of_share())
+        if self.limit and self._ends_clause and (subject := re.search(words.SUBJECT, self.before)):
+            return replace(self._made("count", self.limit), noun=subject[1])
         if not re.match(r" [a-z]", self.after) or self._precedes(words.INPUT_BEFORE["count"]):
             return None
         side = self.limit or ("most" if self.amount.high == 0 else None)
@@ -151,13 +158,17 @@ class _Setting:
 
     def _limit(self) -> Side | None:
         """The side that the words spell out, if they do."""
+        unit = self.amount.unit
         if self.amount.implied:
             return "least" if self.amount.implied == "least" else "most"
         if trailing := re.match(words.TRAILING_LIMIT, self.after):
             return "least" if trailing["least"] else "most"
         found = re.search(words.LIMIT, self.before)
+        if not found and (unit == "s" or (unit == "x" and self._precedes(words.NEGATION))):
+            found = re.search(words.SPEED_LIMIT, self.before)
         if not found:
-            return None
+            is_gap = self._precedes(r"\bby $") or self._follows(words.CHANGE)
+            return "most" if is_gap and self._precedes(words.DENIED_GAP) else None
         side: Side = "least" if found["least"] else "most"
         self.before = self.before[: found.start()]
         if re.search(words.DENIAL, self.before):
@@ -169,7 +180,8 @@ class _Setting:
         near = " ".join([*self.before.split()[-4:], *re.split(words.CLAUSE_END, self.after)[0].split()[:5]])
         if re.search(words.BAD_SHARE, near):
             return "either" if re.search(words.CATCHES, near) else "most"
-        return "least" if re.search(words.GOOD_SHARE, near) else "either"
+        is_most_cases = self.amount.low * 2 > 1 and self._follows(r" of (?:the |all )?[a-z]+[^s]s\b")
+        return "least" if is_most_cases or re.search(words.GOOD_SHARE, near) else "either"
 
     @property
     def _is_cost(self) -> bool:
@@ -209,4 +221,5 @@ class _Setting:
             is_strict=self.is_strict,
             is_rough=self.is_rough,
             noun=noun[1] if noun else "",
+            out_of=amount.out_of,
         )

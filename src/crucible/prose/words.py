@@ -21,7 +21,7 @@ _FIGURE_STEMS = (
         "minute",
         "hour",
     ),
-    *("byte", "zero", "out of", "than", "least", "most", "factor", "points"),
+    *("byte", "zero", "whole", "entire", "fail", "out of", "than", "least", "most", "factor", "points"),
 )
 
 
@@ -47,24 +47,41 @@ TRAILING_LIMIT = (
     r" (?:(?P<least>or (?:more|higher|greater|above|longer)|at least)"
     r"|or (?:less|fewer|lower|below|under)|at most)\b(?! [0-9])"
 )
+SPEED_LIMIT = r"\b(?:(?P<least>slower|worse)|faster|quicker) than $"
+DENIED_GAP = r"(?:\b(?:never|not)|n't)\b"
 DENIAL = r"(?:\b(?:never|not|cannot)|n't|^no(?:ne|thing)?)(?: [\w-]+){0,4} $|\bno $"
 NEGATION = r"\b(?:no|none|not|never|without|rarely|seldom|few|fewer)\b|n't|% of"
 
 # Figures that describe the setting, not the result
 BASELINE = (
-    r"(?:\b(?:from|vs\.?|versus|instead of|rather than|compared (?:to|with)|was|previously|formerly"
+    r"(?:\b(?:from|vs\.?|versus|instead of|rather than|compared (?:to|with)|(?:^"
+    r"|(?<=\())was|previously|formerly"
     r"|used to \w+|against|plus or minus)(?: [\w-]+'s)? |(?:±|\+/?-) ?)$"
 )
 RANGES_FROM = r"\b(?:rang(?:e|es|ing)|var(?:y|ies)|anywhere) from $"
-INPUT = (
+_OF_SOME = (
     r"(?:-| | of )(?:(?!(?:per|for|on|in|to|at|with|and|or|when|of|a|the|each|after|before)\b)[\w-]+ )?"
-    r"(?:files?|inputs?|documents?|payloads?|corpus|data ?sets?|data|json|csv|xml|text|messages?|chunks?"
-    r"|blocks?|buffers?|logs?|audio|video|clips?|time-?outs?|windows?|intervals?|warm-?ups?|deadlines?"
-    r"|machines?|laptops?|links?|load|samples?|strings?|arrays?|records?|keys?|pages?|ago)\b(?! size)"
 )
+INPUT = {
+    "time": (
+        rf"{_OF_SOME}(?:audio|video|clips?|data|time-?outs?|windows?|intervals?|warm-?ups?"
+        r"|deadlines?|ago)\b"
+    ),
+    "size": (
+        rf"{_OF_SOME}(?:files?|inputs?|documents?|payloads?|corpus|data ?sets?|data|json|csv|xml|text|logs?"
+        r"|messages?|chunks?|blocks?|buffers?|machines?|laptops?|strings?|arrays?|records?|keys?|pages?)"
+        r"\b(?! size)"
+    ),
+    "rate": rf"{_OF_SOME}(?:links?|load|networks?|connections?|disks?)\b",
+}
+SPENT = r"\b(?:in|(?:latency|start-?up)(?: is| of|:)?|weighs) $"
+SUBJECT = r"\b([a-z]+) (?:is|are|of|stays) $"
 _GIVEN = r"\b(?:every|each|per|after|(?:time-?out|window|interval|deadline|load)s? (?:of|is)) $"
 _HANDLES = r"\b(?:on|for|given|(?:pars|process|read|handl|load|sort|compress|scan|hash|encod|decod)\w*)"
-_OF_INPUTS = r"\b(?:files|inputs?|documents|payloads|data ?sets|messages)(?: of| up to| of up to)? $"
+_OF_INPUTS = (
+    rf"(?:^|{_HANDLES} (?:\w+ )?)(?:files|inputs?|documents|payloads|data ?sets"
+    r"|messages)(?: of| up to| of up to)? $"
+)
 INPUT_BEFORE = {
     "time": _GIVEN,
     "size": rf"{_GIVEN}|{_HANDLES}(?: an?| up to)? $|{_OF_INPUTS}",
@@ -94,9 +111,12 @@ _DOWN = (
 _GOES_DOWN = r"(?:reduc|cut|sav|shr[iau]nk|lower|decreas|drop|fall|fell|slow|trim)"
 _OF_WHAT = r"(?: (?!(?:of|and|or|on|in|with|for|at|but|is)\b)[\w-]+)?"
 SCALED_THING = rf"(?: [\w'-]+){{0,2}} {MEASURE}"
-COMPARED = rf"{_OF_WHAT} (?:{_UP}|{_DOWN})\b| (?:as|the|that of|what|compression)\b|{_OF_WHAT} {MEASURE}"
+COMPARED = (
+    rf"{_OF_WHAT} (?:{_UP}|{_DOWN})\b| (?:as|the|that of|what|compression|wins?|advantage"
+    rf"|lead)\b|{_OF_WHAT} {MEASURE}"
+)
 BY_FACTOR = rf"\b(?:by(?: up to)?|(?:{_UP}|{_DOWN}|ratio)(?: of| is|:)?|outperforms \w+) $"
-FACTOR_OF = r"\bfactor of $"
+FACTOR_OF = r"\b(?:factor|speed-?up) of $"
 CAPPED = r"\b(?:within|at most|no more than|less than|under) a factor of $"
 CHANGE = rf"{_OF_WHAT} (?:{_UP}|{_DOWN})\b"
 CHANGE_BEFORE = (
@@ -118,15 +138,21 @@ PART_OF_WHOLE = r" (?:of|the|all)\b|(?: [a-z]+)? [a-z]+s\b"
 
 # Shares
 ALL_PASS = (
-    r"(?: [\w,-]+){0,4} (?:tests?|cases?|checks?|examples?|specs?|vectors?|proofs?|doctests?)"
+    r"(?: [\w,-]+){0,4} (?:tests?|suite|cases?|checks?|examples?|specs?|vectors?|proofs?|doctests?)"
     r"(?: (?:in|of|from)(?: [\w-]+){1,4})?(?: still| now| must| should)? "
     r"(?:pass(?:es|ed|ing)?|succeeds?|(?:is|are) (?:green|passing))\b"
 )
+NONE_FAIL = r" (?:\w+ )?tests? fail(?:s|ed)?\b| (?:failing|failed) tests\b"
 PASSES = r"\bpass(?:es|ed|ing) $"
 EXCEPT = r" (?:but|except|save|other than|apart from|arguments|options)\b"
 _SCORES = r"(?:accuracy|precision|recall|f1|auc|score|coverage|rate|agreement|kappa)"
 SCORE = rf" {_SCORES}\b"
 SCORE_OF = rf"\b{_SCORES}s?(?: of| is| stays|:| =)? $"
+CONDITION = (
+    r" (?:the |of the |as many |more )?(?:sparsity|cores|threads|workers|machines|gpus"
+    r"|data|input|noise|dropout"
+    r"|utili[sz]ation|occupancy|capacity|zoom|resolution|(?:packet|message) loss|traffic|training)\b"
+)
 GOOD_SHARE = (
     r"accura|pass|cover|correct|succe|score|recall|precis|uptime|availab|\bhit|right|agree|solve|compatib"
     r"|\bwins?\b|complian|conform"
