@@ -29,7 +29,7 @@ def decode_document(data: bytes, format: str, name: str) -> Any:
         raise InputError(f"{name} is not valid {format.upper()}: {error}. Mend it and try again.") from None
 
 
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     mapping = dict(pairs)
     if len(mapping) < len(pairs):
         from collections import Counter
@@ -41,7 +41,7 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _json(text: str) -> Any:
-    return json.loads(text, object_pairs_hook=_unique_keys, parse_float=parse_decimal)
+    return json.loads(text, object_pairs_hook=unique_keys, parse_float=parse_decimal)
 
 
 def _toml(text: str) -> Any:

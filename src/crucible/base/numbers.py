@@ -41,7 +41,7 @@ def is_number(value: object) -> bool:
 def exact(value: object) -> Fraction | None:
     """The exact value of a number or of its stored form; None for anything that cannot be used."""
     if isinstance(value, float):
-        return Fraction(float.__repr__(value)) if math.isfinite(value) else None
+        return Fraction(Decimal(float.__repr__(value))) if math.isfinite(value) else None
     if isinstance(value, str):
         return Fraction(value) if re.fullmatch(r"-?[0-9]{1,4000}/[1-9][0-9]{0,3999}", value) else None
     if isinstance(value, Decimal):
@@ -66,7 +66,12 @@ def stored(value: int | float | Decimal | Fraction) -> Number:
 
 def clamped(value: Fraction | float) -> float:
     """The nearest finite float that has the same sign."""
-    near = float(max(-sys.float_info.max, min(value, sys.float_info.max)))
+    try:
+        near = float(value)
+    except OverflowError:
+        near = math.inf if value > 0 else -math.inf
+    if math.isinf(near):
+        return math.copysign(sys.float_info.max, near)
     if near == 0 and value != 0:
         return math.ulp(0) if value > 0 else -math.ulp(0)
     return near

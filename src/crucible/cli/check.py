@@ -4,7 +4,7 @@ import click
 
 from crucible.cli.common import json_option, screen, show
 from crucible.cli.gating import gate_options, publish
-from crucible.cli.judging import note_errors, progress, require_one_registry, run_options, write_report
+from crucible.cli.judging import note_sources, progress, require_one_registry, run_options, write_report
 
 
 @click.command("check")
@@ -23,7 +23,7 @@ def command(report: str | None, out: str | None, **given: Any) -> None:
         require_one_registry(given, "--report")
     with progress() as report_progress:
         checked = check(**given, progress=report_progress)
-    note_errors(checked.ran.errors)
+    note_sources(checked.ran)
     write_report(checked.ran, report)
     publish(checked.gated, out)
     lines = terminal.checked(screen(), checked.assessments, checked.rows)

@@ -61,14 +61,14 @@ def _measure(**given: Any) -> None:
 def _run(thesis: str, registry: str | None, strict: bool = False, **supplied: Any) -> None:
     from tempfile import TemporaryDirectory
 
-    from crucible.cli.judging import note_errors
+    from crucible.cli.judging import note_sources
     from crucible.operations.places import thesis_or_id
     from crucible.operations.run import run
     from crucible.reports import terminal
 
     with TemporaryDirectory() as scratch:
         ran = run(thesis_or_id(thesis, registry), registry=registry or scratch, **supplied)
-    note_errors(ran.errors)
+    note_sources(ran)
     entry = ran.assessments[0]
     counts = {status.lower(): count for status, count in entry.as_json()["counts"].items()}
     document = ran.as_json() | {"assessment": entry.as_json() | counts | {"verdicts": entry.verdicts_json()}}

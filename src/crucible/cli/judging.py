@@ -42,6 +42,14 @@ def progress() -> AbstractContextManager[Callable[[str], None] | None]:
     return progress_line()
 
 
+def note_sources(ran: "Ran") -> None:
+    for source in ran.unused:
+        note(
+            f"source {source!r} was not run, as no claim uses it. A step that others need belongs in their 'run'."
+        )
+    note_errors(ran.errors)
+
+
 def note_errors(errors: dict[str, str]) -> None:
     for source, output in errors.items():
         if output.strip():

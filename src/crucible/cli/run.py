@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from crucible.cli.common import json_option, note, screen, show
-from crucible.cli.judging import note_errors, progress, require_one_registry, run_options, write_report
+from crucible.cli.judging import note_sources, progress, require_one_registry, run_options, write_report
 
 
 @click.command("run")
@@ -30,7 +30,7 @@ def command(report: str | None, bundle: str | None, **given: Any) -> None:
         bundling.refuse_bundling(given["thesis"][0].thesis, bundle)
     with progress() as report_progress:
         ran = run(**given, progress=report_progress)
-    note_errors(ran.errors)
+    note_sources(ran)
     write_report(ran, report)
     if bundle is not None:
         from crucible.cli.bundle import bundle_text

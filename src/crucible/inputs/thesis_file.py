@@ -54,6 +54,18 @@ class Located(Struct, frozen=True):
     thesis: Thesis
     folder: str = ""
     path: str | None = None
+    declared: tuple[str, ...] = ()
+    """The names of its sources, in the file's order."""
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        """Those in use, in the order in which they are to run."""
+        used = self.thesis.sources
+        return {name: used[name] for name in (*self.declared, *used) if name in used}
+
+    @property
+    def unused(self) -> list[str]:
+        return sorted(set(self.declared) - self.thesis.sources.keys()) if self.declared else []
 
     def beside(self, name: str) -> str:
         return os.path.join(self.folder, name)
@@ -80,8 +92,9 @@ def load_thesis(given: GivenThesis) -> Located:
             "`crucible draft README.md` or `crucible examples`."
         )
     document, name = load_document(given, "thesis")
-    thesis = thesis_of(convert(document, ThesisKeys, name), name)
-    return Located(thesis) if isinstance(given, Mapping) else Located(thesis, os.path.dirname(name), name)
+    keys = convert(document, ThesisKeys, name)
+    path = None if isinstance(given, Mapping) else name
+    return Located(thesis_of(keys, name), os.path.dirname(path or ""), path, tuple(keys.sources or ()))
 
 
 def thesis_of(keys: ThesisKeys, name: str) -> Thesis:

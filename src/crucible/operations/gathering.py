@@ -42,12 +42,10 @@ def gather(
         if collecting.parts:
             from crucible.sources.parts import load_parts
 
-            collection = load_parts(
-                [os.fspath(p) for p in collecting.parts], located.thesis.sources, code, context
-            )
+            collection = load_parts([os.fspath(p) for p in collecting.parts], located.sources, code, context)
         else:
             collection = collect(
-                located.thesis.sources,
+                located.sources,
                 context,
                 jobs=collecting.jobs,
                 dask=collecting.dask,
@@ -88,7 +86,7 @@ def code_after(located: Located, store: Store, before: Tracked, evidence: Mappin
     """The code as it was at the start, unless all that changed is tracked files that the commands wrote."""
     written = {
         os.path.realpath(located.beside(file.name))
-        for name, source in located.thesis.sources.items()
+        for name, source in located.sources.items()
         if source.run and source.file
         for run in evidence[name].runs
         for file in run.files

@@ -36,6 +36,8 @@ class Ran(Struct, frozen=True):
     """Where each assessment went."""
     errors: dict[str, str]
     """The end of each failing source's error output. It is in no record."""
+    unused: list[str]
+    """Sources that no claim uses, which were therefore not run."""
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -79,7 +81,8 @@ def run(
         if len(theses) > 1 or adversaries or located.thesis.sources:
             admit(store, located.thesis)
     challenged = [challenges_for(located, adversaries) for located in theses]
-    ran = Ran([], [store.root for store in stores], {})
+    unused = [name for located in theses for name in located.unused]
+    ran = Ran([], [store.root for store in stores], {}, unused)
     collecting = Collecting(jobs, dask, parts, progress)
     for located, store, challenges in zip(theses, stores, challenged, strict=True):
         assessment, errors = _assess(located, store, challenges, supplied, collecting)

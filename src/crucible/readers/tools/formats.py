@@ -6,8 +6,7 @@ from typing import Annotated, TypeVar
 
 import msgspec
 
-from crucible.base.documents import decode_document
-from crucible.base.errors import InputError
+from crucible.base.documents import unique_keys
 from crucible.expect.data import Lacking
 from crucible.readers import File
 from crucible.readers.files import bytes_in, empty_file, no_collection, text_in, unreadable
@@ -38,39 +37,33 @@ def wrong_format(file: File, format: str, reason: str) -> Lacking:
     return unreadable(file, format, f"{file.name} is not in the format {format!r}: {reason}. {advice}")
 
 
-def load_json(file: File, format: str, shape: type[Shape]) -> Shape:
+def load_json(file: File, format: str, shape: type[Shape], *, keyed: bool = False) -> Shape:
+    """`keyed` is for files whose keys are the names of results: a key given twice is then refused."""
     data = bytes_in(file)
     if not data or data.isspace():
         raise empty_file(file)
-    return parse_json(data, file, format, shape)
+    return parse_json(data, file, format, shape, keyed=keyed)
 
 
-def parse_json(data: bytes, file: File, format: str, shape: type[Shape]) -> Shape:
-    """Through `json`, because these tools write NaN as a bare token, which msgspec refuses."""
+def parse_json(data: bytes, file: File, format: str, shape: type[Shape], *, keyed: bool = False) -> Shape:
+    """Through `json`, because these tools write NaN as a bare token, which msgspec refuses.
+
+    Their numbers are floats to begin with, so nothing is lost by reading them as floats.
+    """
     try:
         with no_collection():
-            return _shaped(json.loads(data), file, format, shape)
+            return msgspec.convert(json.loads(data, object_pairs_hook=unique_keys if keyed else None), shape)
+    except msgspec.ValidationError as error:
+        reason = f"its layout differs ({str(error)[:200]})"
     except json.JSONDecodeError as error:
         reason = f"it is not whole, valid JSON (line {error.lineno}, column {error.colno})"
-        raise wrong_format(file, format, reason) from None
-    except (ValueError, RecursionError):
-        raise wrong_format(file, format, "it cannot be read as JSON") from None
-
-
-def load_keyed_json(file: File, format: str, shape: type[Shape]) -> Shape:
-    """For small files whose keys are the names of results, so that a key given twice is refused."""
-    try:
-        document = decode_document(bytes_in(file), "json", "it")
-    except InputError as error:
-        raise wrong_format(file, format, str(error).rpartition(". ")[0]) from None
-    return _shaped(document, file, format, shape)
-
-
-def _shaped(document: object, file: File, format: str, shape: type[Shape]) -> Shape:
-    try:
-        return msgspec.convert(document, shape)
-    except msgspec.ValidationError as error:
-        raise wrong_format(file, format, f"its layout differs ({str(error)[:200]})") from None
+    except UnicodeError:
+        reason = "it is not UTF-8 text"
+    except RecursionError:
+        reason = "its values are nested too deeply"
+    except ValueError as error:
+        reason = str(error)[:200]
+    raise wrong_format(file, format, reason)
 
 
 def load_console(file: File, format: str) -> str:
