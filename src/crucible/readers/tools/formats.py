@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Sequence
+from posixpath import basename
 from typing import Annotated, TypeVar
 
 import msgspec
@@ -34,7 +36,20 @@ _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\x1b\(B")
 
 def wrong_format(file: File, format: str, reason: str) -> Lacking:
     advice = f"Check `format`, or give the source {_WANTED[format]}."
-    return unreadable(file, format, f"{file.name} is not in the format {format!r}: {reason}. {advice}")
+    problem = f"{file.name} is not in the format {format!r}: {reason}. {advice}"
+    from crucible.readers.recognise import looks_like
+
+    # JSON of no known tool is more likely this tool's, damaged or written with the wrong option.
+    return (
+        Lacking("measurement", problem)
+        if looks_like(file) in ("json", "jsonl")
+        else unreadable(file, format, problem)
+    )
+
+
+def without_companions(files: Sequence[File], pattern: str) -> Sequence[File]:
+    """Leaves out what a tool writes beside its results, so that a source can name the whole folder."""
+    return [file for file in files if not re.fullmatch(pattern, basename(file.name))] or files
 
 
 def load_json(file: File, format: str, shape: type[Shape], *, keyed: bool = False) -> Shape:

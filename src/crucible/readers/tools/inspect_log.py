@@ -7,7 +7,9 @@ from typing import Any
 
 from crucible.expect.data import Lacking, Node
 from crucible.readers import File, Options
+from crucible.readers.files import no_collection
 from crucible.readers.tools.catalog import Catalog, Entry
+from crucible.readers.tools.formats import without_companions
 from crucible.readers.tools.inspect_files import Log, Results, Sample, Score, ScorerResult, load_log
 from crucible.readers.tools.samples import finite
 from crucible.readers.tools.scores import Scores, mean_score, part_of_data_set
@@ -148,7 +150,9 @@ class _Headline(Entry):
         return mean_score(name, mean.value, stderr, n or None, part_of_data_set(n, spec.dataset.samples))
 
 
+@no_collection()
 def read(files: Sequence[File], options: Options) -> Node:
+    files = without_companions(files, r"(logs|listing|eval-set)\.json")
     rows = _Rows()
     for file in files:
         log = load_log(file)

@@ -14,7 +14,7 @@ from crucible.base.numbers import exact, is_number
 from crucible.expect.data import Figure, Group, Lacking, Node
 from crucible.readers import File, Options
 from crucible.readers.tools.catalog import Entry, catalog_of
-from crucible.readers.tools.formats import load_keyed_json
+from crucible.readers.tools.formats import load_json
 
 _UNITS = {"time": "ms", "data": "B"}
 _STAGES = ("duration", "blocked", "connecting", "tls_handshaking", "sending", "waiting", "receiving")
@@ -125,7 +125,7 @@ def _unused(name: str, advice: str = "") -> Lacking:
 
 
 def _metrics(file: File) -> list[Entry]:
-    summary = load_keyed_json(file, "k6", _Summary)
+    summary = load_json(file, "k6", _Summary, keyed=True)
     failures = summary.metrics.get("http_req_failed", {})
     failures = failures.get("values", failures)
     count = int(_number(failures.get("passes")) or 0) if isinstance(failures, dict) else 0

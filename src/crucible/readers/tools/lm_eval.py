@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from crucible.expect.data import Lacking, Node
 from crucible.readers import File, Options
 from crucible.readers.tools.catalog import Catalog, Entry, catalog_of
-from crucible.readers.tools.formats import Count, load_keyed_json
+from crucible.readers.tools.formats import Count, load_json, without_companions
 from crucible.readers.tools.scores import mean_score, part_of_data_set
 
 _DESCRIPTIONS = {"alias", "name", "sample_len", "sample_count", "samples", " "}
@@ -93,11 +93,11 @@ class _Task(Entry):
 
 
 def _tasks(file: File) -> list[_Task]:
-    report = load_keyed_json(file, "lm-eval", _Results)
+    report = load_json(file, "lm-eval", _Results, keyed=True)
     return [
         _Task(name, values, file.name, report) for name, values in (report.groups | report.results).items()
     ]
 
 
 def read(files: Sequence[File], options: Options) -> Node:
-    return catalog_of(files, _tasks, "task")
+    return catalog_of(without_companions(files, r"samples_.*\.jsonl"), _tasks, "task")

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from crucible.expect.data import Lacking, Node
 from crucible.readers import File, Options
+from crucible.readers.files import no_collection
 from crucible.readers.tools.formats import load_json
 from crucible.readers.tools.samples import finite
 from crucible.readers.tools.scores import Scores
@@ -134,6 +135,10 @@ def _label(value: _Labelled | str | None) -> str | None:
     return value.label or value.display or value.id if isinstance(value, _Labelled) else value
 
 
+def _counted(causes: dict[str, int]) -> str:
+    return ", ".join(f"{count} {cause}" for cause, count in causes.items() if count)
+
+
 def _read_together(files: Sequence[File]) -> tuple[list[_Row], list[str], list[str]]:
     """The rows, the test of each, and notes. Files may be parts of a whole, but not reruns."""
     rows: list[_Row] = []
@@ -155,6 +160,7 @@ def _read_together(files: Sequence[File]) -> tuple[list[_Row], list[str], list[s
     return rows, tests, notes
 
 
+@no_collection()
 def read(files: Sequence[File], options: Options) -> Node:
     rows, tests, notes = _read_together(files)
     errored = [row.errored() for row in rows]
@@ -175,9 +181,9 @@ def read(files: Sequence[File], options: Options) -> Node:
         if metric not in columns:
             columns[metric] = [row and finite((row.named_scores or {}).get(metric)) for row in graded]
 
-    errors = sum(errored)
-    ungraded = f"{errors} errored, {sum(row is None for row in graded) - errors} had no assertion"
-    untimed = f"{errors} errored, {sum(row.cached() for row in rows)} came from the cache (see --no-cache)"
+    errors = {"errored": sum(errored)}
+    ungraded = _counted(errors | {"had no assertion": sum(row is None for row in graded) - sum(errored)})
+    untimed = _counted(errors | {"came from the cache (see --no-cache)": sum(row.cached() for row in rows)})
     why_empty = {"success": ungraded, "score": ungraded, "latency": untimed, "cost": untimed}
     name = files[0].name if len(files) == 1 else "the results"
     return Scores(name, columns, tests, notes=notes, why_empty=why_empty, units={"latency": "ms"})

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from crucible.base.numbers import approximate, is_number
 from crucible.expect.data import Column, Group, Lacking, Node, Reported, Summary
 
 if TYPE_CHECKING:
@@ -15,9 +15,9 @@ Metrics = Mapping[str, Callable[[], Node]]
 Values: TypeAlias = "Sequence[Any] | NDArray[Any]"
 
 
-def finite(value: object) -> float | None:
+def finite(value: Any) -> float | None:
     """None for whatever a tool writes in place of a number: null, NaN, "NaN", "N/A"."""
-    return approximate(value) if is_number(value) else None
+    return float(value) if type(value) in (float, int, Fraction) and abs(value) < 1e308 else None
 
 
 def floats(name: str, values: Values) -> "NDArray[Any]":
