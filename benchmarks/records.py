@@ -1,4 +1,4 @@
-"""Whole processes beside crucible-bench, with durable writes on. Prints a table; `--json FILE` keeps the figures."""
+"""Whole processes beside crucible-bench, with durable writes on. `--json FILE` keeps the figures."""
 
 import argparse
 import itertools
@@ -16,13 +16,18 @@ import crucible
 
 HISTORY, LONG_HISTORY, CLAIMS, LARGE = 2_000, 20_000, 50, 10_000
 
-# Its public entry point in one process, because starting it 2,000 times would take minutes.
+# Its command's entry point in one process, on a log that is emptied each time and put together at the end:
+# started 2,000 times on a growing log, it would take a quarter of an hour.
 _RIVAL_HISTORY = """
-import contextlib, importlib.metadata, io, sys
+import contextlib, importlib.metadata, io, pathlib, sys
 (main,) = importlib.metadata.entry_points(group="console_scripts", name="crucible")
+log, rows = pathlib.Path(sys.argv[2], "assessments.jsonl"), []
 for path in sys.argv[3:]:
     with contextlib.redirect_stdout(io.StringIO()):
         assert not main.load()(["assess", sys.argv[1], "--measurements", path, "--registry", sys.argv[2]])
+    rows.append(log.read_bytes())
+    log.unlink()
+log.write_bytes(b"".join(rows))
 """
 
 
