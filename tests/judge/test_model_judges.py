@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import threading
 from decimal import Decimal
 from fractions import Fraction
@@ -127,6 +128,13 @@ def test_whatever_decides_a_reply_is_part_of_the_caches_key(bench):
         for path in bench.context.cache.glob("judge/*/*"):
             path.write_text('{"text": "Sco')
         assert [paid(), paid()] == [1, 0]
+
+
+def test_a_cache_from_elsewhere_is_not_used(bench, tmp_path):
+    with ScriptedServer(in_turn("Score: 5", "Score: 1")) as server:
+        bench.columns(answers("x"), **at(server))
+        shutil.copytree(bench.context.cache.rename(tmp_path / "elsewhere"), bench.context.cache)
+        assert bench.columns(answers("x"), **at(server))["score"] == [1]
 
 
 def test_no_key_reaches_the_transcript_the_cache_or_a_message(bench, monkeypatch, tmp_path):

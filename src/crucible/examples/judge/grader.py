@@ -1,4 +1,4 @@
-"""A judge that needs no model. Like a model it is fallible: it takes an answer's last number for its result."""
+"""A judge that needs no model, and errs as one would: it takes the last number for the result."""
 
 import re
 from typing import Any

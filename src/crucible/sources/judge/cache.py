@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -27,7 +27,8 @@ class Cache:
         who = [getattr(member, key) for key in Member.__struct_fields__]
         code = [] if member.model else [os.path.realpath(context.folder), _digests(member, context.folder)]
         decisive = [who, code, instructions_for(judge), [(file.name, file.sha256) for file in inputs]]
-        self._folder = context.cache / "judge" / identity(ascii(decisive))[:32]
+        root = context.cache / "judge"
+        self._folder = root / identity(ascii([_birthmark(root), decisive]))[:32]
 
     def get(self, key: str) -> Reply | None:
         try:
@@ -37,17 +38,10 @@ class Cache:
 
     def put(self, key: str, reply: Reply) -> None:
         partial = self._folder / f".{os.urandom(8).hex()}"
-        try:
-            if not self._folder.is_dir():
-                self._folder.mkdir(parents=True, exist_ok=True)
-                (self._folder.parent / ".gitignore").write_text("*\n")
+        with _writing(self._folder.parent):
+            self._folder.mkdir(parents=True, exist_ok=True)
             partial.write_bytes(msgspec.json.encode(reply))
             os.replace(partial, self._folder / key)
-        except OSError as error:
-            raise InputError(
-                f"Cannot keep the judge's replies in {self._folder.parent}: {error.strerror}. "
-                "Check that the folder is writable and that the disk has room."
-            ) from None
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -56,6 +50,28 @@ class Cache:
 def key_of(question: Question) -> str:
     # The prompt spells 1 and "1" alike, and a program can tell them apart.
     return identity([question.prompt, question.given])
+
+
+def _birthmark(root: Path) -> tuple[int, int]:
+    """What no copy of the folder shares, so that replies planted in a commit or archive are never used."""
+    marker = root / ".gitignore"
+    with _writing(root):
+        root.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError), open(marker, "x") as file:
+            file.write("*\n")
+        status = marker.lstat()
+    return status.st_ino, status.st_ctime_ns
+
+
+@contextmanager
+def _writing(root: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep the judge's replies in {root}: {error.strerror}. "
+            "Check that the folder is writable and that the disk has room."
+        ) from None
 
 
 def _digests(member: Member, folder: Path) -> list[tuple[str, str]]:

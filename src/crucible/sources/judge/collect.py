@@ -10,13 +10,13 @@ from crucible.expect.data import Lacking, Node
 from crucible.model.evidence import Run
 from crucible.model.judge import Judge, Reply
 from crucible.model.source import Source
-from crucible.readers.judge import Exchange, Transcript, ruling_in
+from crucible.readers.judge_transcript import Exchange, Transcript, ruling_in
 from crucible.sources.context import Context
 from crucible.sources.files import changed_inputs, digest_inputs
 from crucible.sources.judge.asking import Hearing, Job, Result
 from crucible.sources.judge.cache import Cache, key_of
 from crucible.sources.judge.questions import Question, instructions_for, questions_for
-from crucible.sources.judge.rows import kept_columns, shown_cells, table_in
+from crucible.sources.judge.rows import kept_columns, shown_cells, table_in, ties_of
 from crucible.sources.models import ModelError
 
 TRANSCRIPT = "transcript.json"
@@ -33,7 +33,7 @@ def collect_judge(
     questions = list(questions_for(judge, {column: shown_cells(table, column) for column in judge.shown}))
     if not questions:
         raise Lacking("measurement", "every row has an empty cell in a column to be shown. Fill them in.")
-    columns = kept_columns(table)
+    columns, ties = kept_columns(table), ties_of(table, judge.shown[0])
     inputs = digest_inputs(context.folder, source.inputs)
     caches = {member: Cache(who, judge, inputs, context) for member, who in judge.members.items()}
     try:
@@ -50,7 +50,9 @@ def collect_judge(
     if changed:
         return Run(problem=changed)
     exchanges = [_exchange(question, judge, results) for question in questions]
-    transcript = Transcript(1, judge, instructions_for(judge), table.rows(), columns, exchanges)
+    transcript = Transcript(
+        1, judge, instructions_for(judge), table.rows(), table.note, columns, ties, exchanges
+    )
     if errors and (gaps := _gaps(transcript, results)):
         errors(gaps)
     file = context.keep_bytes(TRANSCRIPT, msgspec.json.encode(transcript))

@@ -9,7 +9,7 @@ from typing import Any
 from crucible.base.errors import nearest
 from crucible.base.numbers import plain, stored
 from crucible.expect.data import Column, Lacking, Node, Table
-from crucible.readers.judge import Kept
+from crucible.readers.judge_transcript import Kept, Ties
 
 MAX_ROWS = 1_000_000
 _MAX_DEPTH = 32
@@ -31,7 +31,10 @@ def shown_cells(table: Table, column: str) -> Sequence[Any]:
         raise Lacking("measurement", problem.strip())
     if hasattr(table, "written") and (written := table.written(column)) is not None:
         return [_encodable(cell) for cell in written]
-    return _cells(table.child(column), table.rows(), spell=True)
+    node = table.child(column)
+    if isinstance(node, Column) and node.written:
+        node = node.written()
+    return _cells(node, table.rows(), spell=True)
 
 
 def kept_columns(table: Table) -> dict[str, Kept]:
@@ -47,9 +50,18 @@ def _kept(node: Node, rows: int) -> Kept:
     cells = _cells(node, rows)
     if not isinstance(node, Column):
         return Kept(cells)
-    if any(isinstance(cell, Fraction) for cell in cells):
-        return Kept([stored(c) if isinstance(c, Fraction) else c for c in cells], node.unit, fractions=True)
-    return Kept(cells, node.unit)
+    if fractions := any(isinstance(cell, Fraction) for cell in cells):
+        cells = [stored(cell) if isinstance(cell, Fraction) else cell for cell in cells]
+    return Kept(cells, node.unit, fractions, _cells(node.written(), rows) if node.written else None)
+
+
+def ties_of(table: Table, column: str) -> Ties:
+    """All columns of a table share them, so any one tells."""
+    node = table.child(column)
+    while not isinstance(node, Column):
+        node = node.child(next(iter(node.names()), 0))
+    clusters, runs = (None if each is None else each.tolist() for each in (node.clusters, node.runs))
+    return Ties(clusters, runs, node.serial)
 
 
 def _cells(node: Node, rows: int, *, spell: bool = False, depth: int = 0) -> list[Any]:
