@@ -38,6 +38,8 @@ _BYTES |= {
 }
 _PER_SECOND = ("rps", "qps", "tps", "fps", "iops")
 
+# A pattern that ignores case takes these for ASCII letters, and `lower` does not.
+_LOOK_ALIKES = str.maketrans("İıſ", "Iis")
 _DIGITS = r"(?:[0-9]{1,3}(?:[, _][0-9]{3}){1,6}(?:\.[0-9]{1,30})?|[0-9]{0,30}[.,]?[0-9]{1,30})(?![0-9])"
 _SPELLED = rf"(?:(?:{'|'.join(_TENS)})[- ](?:{'|'.join(_SMALL[1:10])})|{'|'.join(_NUMBERS)})(?=fold|\b)"
 _NUMBER = rf"(?:{_DIGITS}(?:e[-+]?[0-9]{{1,2}}\b)?|{_SPELLED})"
@@ -76,7 +78,7 @@ class Amount(Struct, frozen=True):
 
 
 def amounts(text: str) -> Iterator[Amount]:
-    position = 0
+    text, position = text.translate(_LOOK_ALIKES), 0
     while found := re.compile(_AMOUNT).search(text, position):
         if found["and"] and not text[: found.start()].lower().endswith("between "):
             found = re.compile(_AMOUNT).match(text, found.start(), found.start("and")) or found

@@ -63,7 +63,8 @@ def slug(text: str, start: int) -> str:
 def _toml(value: str | dict[str, str]) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key} = {_toml(item)}" for key, item in value.items()) + "}"
-    return '"' + "".join(map(_escaped, value)) + '"'
+    # A draft may be printed, and a CI runner takes "##[" anywhere in a line for a command.
+    return '"' + "".join(map(_escaped, value)).replace("##", r"#\u0023") + '"'
 
 
 def _escaped(character: str) -> str:
