@@ -100,9 +100,7 @@ def tables(folder: Path, rows: int, rounds: int) -> None:
     frame = pl.read_ndjson(folder / "rows.jsonl")
     frame.write_csv(folder / "rows.csv")
     frame.write_parquet(folder / "rows.parquet")
-    print(
-        f"{'file':14}{'rows':>11}{'MB':>6}{'check s':>9}{'peak MB':>9}{'pandas s':>10}{'peak MB':>9}{'speed-up':>10}"
-    )
+    print("file                 rows    MB  check s  peak MB  pandas s  peak MB  speed-up")
     for file in ("tenth.jsonl", "rows.jsonl", "rows.csv", "rows.parquet"):
         (folder / f"{file}.toml").write_text(THESIS.format(file=file))
         # pandas reads Parquet only through a further library, so that file is checked against the CSV.
@@ -112,7 +110,8 @@ def tables(folder: Path, rows: int, rounds: int) -> None:
         if file != "rows.parquet":
             work["pandas"] = partial(timed, script, folder)
         ours, *others = side_by_side(work, rounds).values()
-        line = f"{file:14}{rows // 10 if 'tenth' in file else rows:11,}{(folder / file).stat().st_size / 1e6:6.0f}"
+        count, size = rows // 10 if "tenth" in file else rows, (folder / file).stat().st_size
+        line = f"{file:14}{count:11,}{size / 1e6:6.0f}"
         line += f"{ours.seconds:9.2f}{ours.megabytes:9.0f}"
         print(
             line
@@ -124,9 +123,7 @@ def reports(folder: Path, cases: int, rounds: int) -> None:
     path = folder / "report.xml"
     (folder / "report.toml").write_text(REPORT_THESIS)
     bare = [sys.executable, "-c", "import xml.etree.ElementTree as E; E.parse('report.xml')"]
-    print(
-        f"\n{'JUnit cases':14}{'reader s':>10}{'parse s':>9}{'ratio':>8}{'check s':>10}{'process s':>11}{'ratio':>8}"
-    )
+    print("\nJUnit cases     reader s  parse s   ratio   check s  process s   ratio")
     for count in (cases // 10, cases):
         write_report(path, count)
         files = [File(path.name, str(path))]

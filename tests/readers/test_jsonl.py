@@ -68,7 +68,7 @@ def test_what_comes_far_down_is_neither_dropped_nor_rounded(read):
 
 
 @pytest.mark.parametrize(
-    "last", ['{"id": 1, "v"', '{"id": 1, "v": 1\n{"v": 2}\n', "7\n", "Killed\n", '{"v": 01}']
+    "last", ['{"id": 1, "v"', '{"id": 1, "v": 1\n{"v": 2}\n', "7\n", "Killed\n", '{"v": NaN1}']
 )
 def test_a_broken_line_is_refused_with_its_number(read, last):
     assert lacking(read("jsonl", MANY + last).rows).startswith("value: a, line 20001 is")

@@ -8,7 +8,7 @@ from crucible.reports.text import one_line
 if TYPE_CHECKING:
     from crucible.operations.peek import Offer, Peeked
 
-_WIDEST = (60, 10, 10, 12, 24)
+_WIDEST = (60, 10, 10, 12, 14)
 """A longer cell pushes its own line to the right, and not the whole column."""
 
 

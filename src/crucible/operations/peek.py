@@ -214,7 +214,7 @@ def _numbers(values: "NDArray[Any]", path: str, unit: str) -> Offer:
     if None in picked:
         return Offer(path, "unusable", note="holds an infinite value")
     low, below, above, high = (value or Fraction() for value in picked)
-    if not unit and (low, high) == (0, 1) and np.isin(values, (0, 1)).all():
+    if not unit and low == 0 and high == 1 and np.isin(values, (0, 1)).all():
         note = f"0 or 1; {int(values.sum()):,} are 1"
         return Offer(f"mean({path})", "numbers", value=_number(values.mean()), note=note)
     note = f"from {spell(low, 6)} to {spell(high, 6)}"

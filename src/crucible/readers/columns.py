@@ -36,7 +36,12 @@ def column_of(
     """None and NaN are empty cells. One cell of text makes the whole column text."""
     import numpy as np
 
-    kinds = (set(map(type, cells)) if kinds is None else kinds) - {type(None)}
+    kinds = set(map(type, cells)) if kinds is None else kinds
+    if kinds == {str}:
+        return Column(
+            np.fromiter(cells, object, len(cells)), unit=unit, table=table, odd=odd_cell(place(0), cells[0])
+        )
+    kinds = kinds - {type(None)}
     if kinds <= {float, int, bool} and float in kinds:
         floats = _floats(cells, mixed=int in kinds)
         if floats is not None:

@@ -35,7 +35,7 @@ def read(files: Sequence[File], options: Options) -> Node:
     for file in files:
         try:
             report = msgspec.convert(document_in(file, "json"), _Report)
-        except msgspec.ValidationError as error:
+        except ValueError as error:
             raise wrong_format(file, "coverage-json", str(error)) from None
         for path, entry in report.files.items():
             counts = entry.summary

@@ -1,7 +1,7 @@
 """A table over rows of text, as CSV files and worksheets hold them."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from operator import itemgetter
@@ -40,6 +40,14 @@ class Even(Struct):
 
     def rows(self, width: int, first: int = 0) -> list[Row]:
         return [self.cells[start : start + width] for start in range(first * width, len(self.cells), width)]
+
+
+def _shared(cells: list[str]) -> Iterable[str]:
+    """Where labels repeat, one string serves for all that are equal, at a fraction of the memory."""
+    if len(set(cells[:32])) > 24:
+        return cells
+    seen: dict[str, str] = {}
+    return map(seen.setdefault, cells, cells)
 
 
 def batched(records: Iterator[Row]) -> Iterator[list[Row]]:
@@ -92,6 +100,7 @@ class Grid(Table):
             )
         if key not in self._built:
             self._built[key] = column_from(partial(self._take, key), self.place, self, self.decimal_comma)
+            self._built[key].note = self.note
         return self._built[key]
 
     def written(self, name: str) -> list[str | None]:
@@ -118,6 +127,7 @@ class Grid(Table):
                 if self._count is None:
                     self._refuse_units()
                     self._count = body.count - self._closing_rows(body)
+                    self.note = "totals left out" if self._count < body.count else ""
         except Lacking as fault:
             self._fault = fault
             raise
@@ -137,7 +147,7 @@ class Grid(Table):
                 count = len(batch.cells) // width
                 if self._all_data(batch.cells[::width]):
                     for index, cells in body.columns.items():
-                        cells += batch.cells[index::width]
+                        cells += _shared(batch.cells[index::width])
                     body.add(count, batch.rows(width, max(0, count - TAIL_ROWS)))
                     start += count
                     continue
@@ -146,7 +156,7 @@ class Grid(Table):
             if set(map(len, batch)) != {width} or not self._all_data(list(map(itemgetter(0), batch))):
                 rows = list(self._sifted(batch, start, body.skipped))
             for index, cells in body.columns.items():
-                cells += map(itemgetter(index), rows)
+                cells += _shared(list(map(itemgetter(index), rows)))
             body.add(len(rows), rows[-TAIL_ROWS:])
             start += len(batch)
         if width == 1 and body.tail and not body.tail[-1][0].strip():

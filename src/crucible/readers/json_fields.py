@@ -5,15 +5,17 @@ again, with a value for each row, so nested fields are reached by cutting twice.
 """
 
 import json
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from operator import attrgetter
 from typing import Any, BinaryIO
 
 import msgspec
 
-from crucible.readers.json_numbers import Packed, packed
+from crucible.readers.json_packing import Packed, packed
 
 BLOCK_BYTES = 1 << 17
 """Small enough for the processor's cache."""
@@ -41,7 +43,7 @@ class Cut(msgspec.Struct, array_like=True):
     blocks: list[bytes]
     """One for each key."""
     packs: list[Packed | None]
-    """The same again, where they are plain numbers or booleans."""
+    """The same again, where they are plain numbers, booleans or labels."""
     absent: list[int]
     """For each key, how many rows lack it."""
     twice: list[int]
@@ -74,11 +76,8 @@ def keys_in(block: bytes) -> list[str]:
     try:
         rows = _objects(block)
     except ValueError:
-        rows = _pairs_in(block)
-    keys: dict[str, object] = {}
-    for row in filter(None, rows):
-        keys.update(row)
-    return list(keys)
+        rows = [dict(pairs or ()) for pairs in _pairs_in(block)]
+    return list(dict.fromkeys(chain.from_iterable(filter(None, rows))))
 
 
 class Cutter:
@@ -146,7 +145,9 @@ def _first_repeats(block: bytes, keys: Sequence[str]) -> dict[str, int]:
 
 def _disguised(block: bytes) -> bytes:
     for original, disguise in _DISGUISES:
-        block = block.replace(original, disguise)
+        # A digit that followed would pass for part of the disguise.
+        ending = b"" if original.startswith(b"\\") else rb"(?![0-9])"
+        block = re.sub(re.escape(original) + ending, disguise.replace(b"\\", b"\\\\"), block)
     return block
 
 

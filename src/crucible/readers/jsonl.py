@@ -15,7 +15,8 @@ from crucible.readers.columns import Place
 from crucible.readers.files import empty_file, encoding_of, no_collection, text_in, unreadable
 from crucible.readers.joined import joined
 from crucible.readers.json_fields import Cut, Cutter, blocks_in, keys_in, values_in
-from crucible.readers.json_numbers import scalars_in, unpacked
+from crucible.readers.json_numbers import scalars_in
+from crucible.readers.json_packing import unpacked
 from crucible.readers.json_shares import cuts_in
 from crucible.readers.values import absent, cells_node, node_of
 
@@ -131,7 +132,7 @@ class _Objects(Node):
                 problem = f"{self._place(before + cut.twice[index])} has the key {key!r} twice."
                 raise Lacking("value", f"{problem} Remove one.")
             before += cut.rows
-        if column := unpacked([cut.packs[index] for cut in cuts if cut.rows], self._table):
+        if column := unpacked([cut.packs[index] for cut in cuts if cut.rows], self._table, self._place):
             return column
         name = f"{self._name}[{key!r}]"
         blocks = [cut.blocks[index] for cut in cuts if cut.rows]
@@ -156,7 +157,7 @@ class _Objects(Node):
         cells = []
         for row, value in enumerate(values_in(block), before):
             try:
-                cells.append(decode_document(value, "json", "it"))
+                cells.append(decode_document(value, "json", "the value"))
             except InputError as error:
                 raise Lacking("value", f"{self._place(row)}: {error}") from None
         return cells

@@ -7,6 +7,7 @@ import polars as pl
 
 from crucible.expect.data import Column, Lacking, Node, Table
 from crucible.readers import File, Options
+from crucible.readers.columns import odd_cell
 from crucible.readers.files import wrong_format
 from crucible.readers.joined import joined
 from crucible.readers.values import absent, cells_node
@@ -69,11 +70,23 @@ class _Parquet(Table):
             series = narrow if narrow.null_count() == series.null_count() else series
         elif kind.is_temporal():
             series = series.cast(pl.String)
+        if series.dtype in (pl.String, pl.Categorical, pl.Enum) and series.null_count() < len(series):
+            return self._texts(series.cast(pl.String))
         if series.dtype not in (pl.Float64, pl.Int64, pl.Boolean):
             return cells_node(series.to_list(), self, f"{self._file.name}[{series.name!r}]", self._place)
         empty = series.is_null().to_numpy() if series.null_count() else None
         filled = series.fill_null(False if series.dtype == pl.Boolean else 0)
         return Column(filled.to_numpy(writable=True), unit=unit, empty=empty, table=self)
+
+    def _texts(self, series: pl.Series) -> Column:
+        """One Python string for each distinct text, not for each row."""
+        empty = series.is_null().to_numpy()
+        filled = series.fill_null("")
+        distinct = filled.unique()
+        texts = distinct.to_numpy()[filled.cast(pl.Enum(distinct)).to_physical().to_numpy()]
+        first = int(empty.argmin())
+        odd = odd_cell(self._place(first), texts[first])
+        return Column(texts, empty=empty if empty.any() else None, table=self, odd=odd)
 
     def _place(self, row: int) -> str:
         return f"{self._file.name}, row {row + 1}"

@@ -22,7 +22,7 @@ MAX_CELLS = 30_000_000
 MAX_ROWS = 1 << 20
 """Excel's own limit."""
 _FORMULA = re.compile(rb"<(\w+:)?f[ >/]")
-_TOTAL = re.compile(r"=(SUM|SUBTOTAL|AVERAGE)\((\d+,)?(\$?([A-Z]+)\$?\d+:\$?\4\$?\d+|\w*\[[^]]+\])\)")
+_TOTAL = re.compile(r"=(?:SUM|SUBTOTAL|AVERAGE)\((?:\d+,)?(?:\$?([A-Z]+)\$?\d+:\$?\1\$?\d+|\w*\[[^]]+\])\)")
 
 
 def read(files: Sequence[File], options: Options) -> Node:
@@ -164,7 +164,7 @@ def _mark_formulas(values: list[list[str]], formulas: list[list[str]]) -> None:
     """Blanks the closing rows that only sum up columns, and shows formulas that have no value as text."""
     closing = True
     for row, written in zip(reversed(values), reversed(formulas), strict=True):
-        sums = [index for index, cell in enumerate(written) if _TOTAL.fullmatch(cell)]
+        sums = any(_sums_own_column(cell, index) for index, cell in enumerate(written))
         if closing and sums and not any(is_number(cell) for cell in written):
             row.clear()
         elif filled(written):
@@ -172,6 +172,13 @@ def _mark_formulas(values: list[list[str]], formulas: list[list[str]]) -> None:
             for index, cell in enumerate(written):
                 if cell.startswith("=") and not row[index]:
                     row[index] = f"a formula never calculated; save it in Excel: {cell}"
+
+
+def _sums_own_column(formula: str, index: int) -> bool:
+    from openpyxl.utils import get_column_letter
+
+    match = _TOTAL.fullmatch(formula)
+    return bool(match and (match[1] == get_column_letter(index + 1) if match[1] else "SUBTOTAL" in formula))
 
 
 def _too_large(name: str) -> Lacking:
