@@ -1,0 +1,1 @@
+"""Handing a record over: bundles, signatures and timestamps."""
