@@ -82,11 +82,11 @@ def test_each_interval_is_drawn_on_its_side_of_the_bound(page):
 
 
 def test_a_claim_opens_to_its_steelman_and_evidence(page):
-    assert find(page, "article.DRIFT figcaption")[0].text == "3 DRIFT"
+    assert find(page, "article.DRIFT figcaption")[0].text == "History: 3 DRIFT"
     find(page, "article.DRIFT summary")[0].click()
     assert "Refuted by" in find(page, "article.DRIFT dl")[0].text
     find(page, "article.DRIFT dl a")[0].click()
-    assert find(page, ":target + dd")[0].text == "d.csv"
+    assert find(page, ":target + dd")[0].text.startswith("d.csv, ")
 
 
 def test_it_fits_a_phone(page):

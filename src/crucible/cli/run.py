@@ -25,9 +25,7 @@ def command(report: str | None, bundle: str | None, **given: Any) -> None:
         from crucible.operations import bundle as bundling
 
         given["thesis"] = load_theses(given["thesis"])
-        if len(given["thesis"]) > 1:
-            raise click.UsageError("a bundle holds one assessment. Name one thesis.")
-        bundling.refuse_bundling(given["thesis"][0].thesis, bundle)
+        bundling.refuse_bundling(given["thesis"], bundle, given["registry"])
     with progress() as report_progress:
         ran = run(**given, progress=report_progress)
     note_sources(ran)
@@ -35,5 +33,5 @@ def command(report: str | None, bundle: str | None, **given: Any) -> None:
     if bundle is not None:
         from crucible.cli.bundle import bundle_text
 
-        note(bundle_text(bundling.bundle(ran.registries[0], out=bundle, line=ran.assessments[0].thesis.name)))
+        note(bundle_text(bundling.bundle(ran.registries[0], out=bundle, seal=ran.assessments[0].seal)))
     show(ran, lambda: "\n".join(terminal.ran(screen(), ran.assessments)))

@@ -51,6 +51,7 @@ def gather(
                 dask=collecting.dask,
                 undecided=lambda evidence: undecided(claims, evidence, locate),
             )
+        context.say("measuring")
         with keeping(store, folder, digests_of(collection.evidence)):
             measurements = measure(claims, collection.evidence, locate)
     return collection, {claim.sha256: found for claim, found in zip(claims, measurements, strict=True)}

@@ -62,6 +62,9 @@ def _gauge(
     interval: tuple[Fraction | None, Fraction | None] | None,
 ) -> Gauge:
     points = [point for point in (*labels, value, *(interval or ())) if point is not None]
+    if interval is None:
+        # Two points alone would look the same however near they were.
+        points.append(Fraction(0))
     least, span = min(points), max(points) - min(points)
 
     def place(point: Fraction | None, open_end: float) -> float:
