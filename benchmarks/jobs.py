@@ -24,12 +24,19 @@ def check_seconds(sources: int, sleep: float, jobs: int) -> float:
         return timed([CRUCIBLE, "check", "thesis.json", "--jobs", str(jobs)], folder).seconds
 
 
+def xargs_seconds(sources: int, sleep: float, jobs: int) -> float:
+    """What starting the processes alone costs on this machine, just now."""
+    return timed(["sh", "-c", f"seq {sources} | xargs -P {jobs} -I N sh -c 'sleep {sleep}'"]).seconds
+
+
 def main() -> None:
-    print("sources  sleep  jobs   ideal  crucible  ratio")
+    print("sources  sleep  jobs   ideal  crucible  ratio  xargs")
     for sources, sleep, jobs in CASES:
         ideal = math.ceil(sources / jobs) * sleep
         best = min(check_seconds(sources, sleep, jobs) for _ in range(TRIES))
-        print(f"{sources:7}  {sleep:4}s  {jobs:4}  {ideal:5.2f}s  {best:7.2f}s  {best / ideal:4.2f}x")
+        floor = min(xargs_seconds(sources, sleep, jobs) for _ in range(TRIES))
+        case = f"{sources:7}  {sleep:4}s  {jobs:4}  {ideal:5.2f}s"
+        print(f"{case}  {best:7.2f}s  {best / ideal:4.2f}x  {floor / ideal:4.2f}x")
 
 
 if __name__ == "__main__":

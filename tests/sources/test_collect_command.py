@@ -113,3 +113,9 @@ def test_progress_shows_on_a_terminal_and_not_in_a_pipe(project):
     os.close(screen)
     os.close(terminal)
     assert b"running slow" in shown
+
+
+def test_commands_run_in_the_order_of_the_thesis_file(project):
+    sources = {name: {"run": f"echo {name} >> calls"} for name in ("make", "bench")}
+    crucible.collect(project.measured(sources, {"c": "exit_code(bench) + exit_code(make) == 0"}), out="part")
+    assert calls(project) == ["make", "bench"]

@@ -72,7 +72,7 @@ def collect(
 
 
 def _chosen(located: Located, only: Sequence[str]) -> dict[str, Source]:
-    sources, where = located.thesis.sources, located.path or "the thesis"
+    sources, where = located.sources, located.path or "the thesis"
     if not sources:
         raise InputError(f"{where}: no claim uses a source, so there is nothing to collect. Add an 'expect'.")
     for name in only:

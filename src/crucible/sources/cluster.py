@@ -1,5 +1,6 @@
 """The executor behind `--dask`."""
 
+import logging
 import os
 import time
 from collections.abc import Iterator, Mapping
@@ -33,6 +34,10 @@ class Cluster:
         self._submitted = 0
         self._abandoned = False
         with ExitStack() as stack:
+            # Dask would log a lost scheduler with a traceback. Each source that it costs says so instead.
+            log = logging.getLogger("distributed.client")
+            log.addFilter(_unsaid)
+            stack.callback(log.removeFilter, _unsaid)
             self._client = self._connect()
             stack.callback(self._client.close)
             self._checkout = self._describe_checkout(stack)
@@ -154,6 +159,10 @@ class Cluster:
         if made.platform:
             self._first_platforms.setdefault(name, made.platform)
         return made
+
+
+def _unsaid(record: logging.LogRecord) -> bool:
+    return False
 
 
 _LOST = Attempt(problem="no worker of the cluster finished it. See the workers' logs, and run it again.")
