@@ -46,7 +46,7 @@ class Aggregator:
         return Selector(self._origins, self._missing, self._memo, self._value_of)
 
     def result(self, call: Aggregate) -> Result:
-        return self._memo.get((self, call), lambda: self._result(call), _cost)
+        return self._memo.get((self, call), lambda: self._result(call))
 
     def _result(self, call: Aggregate) -> Result:
         argument = call.argument
@@ -142,8 +142,3 @@ def not_kept(label: str, name: str, summary: Summary) -> Lacking:
     kept = ", ".join(summary.statistics) or "nothing"
     problem = f"the file kept no samples of {label} and no {name}, only: {kept}."
     return Lacking("measurement", f"{problem} Claim one of those, or have the tool keep its samples.")
-
-
-def _cost(result: Result) -> int:
-    """A statistic keeps its rows alive."""
-    return result.value.rows.cost() if isinstance(result.value, OfRows) else 0

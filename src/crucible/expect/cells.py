@@ -70,6 +70,11 @@ class Cells(Struct, frozen=True, dict=True):
         written = self.column.written if self.numbers is not None else None
         return Words(written() if written else self.column, self.order)
 
+    @cached_property
+    def places(self) -> Array:
+        """Where the condition holds."""
+        return np.flatnonzero(self.truths())
+
     def numeric(self) -> Numbers:
         if self.numbers is not None:
             return self.numbers

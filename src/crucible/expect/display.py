@@ -1,6 +1,7 @@
 """Readings and bounds as people read them, with enough digits to show on which side a value lies."""
 
 from fractions import Fraction
+from functools import lru_cache
 
 from crucible.base.numbers import digits_to_tell, exact, spell
 from crucible.expect.bound import Bound
@@ -13,6 +14,7 @@ _FITTING = {
     "B": _DECIMAL_SIZES,
     "B/s": {f"{name}/s": scale for name, scale in _DECIMAL_SIZES.items()},
 }
+_LEAST_DIGITS = 3
 _ALL_DIGITS = 17
 
 
@@ -31,14 +33,15 @@ def show_value(reading: Reading, bound: Bound) -> str:
     if not reading.noisy or (low is None and high is None):
         return _with_unit(_telling(value / scale, limits), name)
     numbers = [None if number is None else number / scale for number in (value, low, high)]
-    digits = _digits_for_interval([number for number in numbers if number is not None], limits)
+    texts = iter(_together([number for number in numbers if number is not None], limits))
     middle, first, last = (
-        open_end if number is None else _padded(number, digits)
+        open_end if number is None else next(texts)
         for number, open_end in zip(numbers, ("", "-inf", "inf"), strict=True)
     )
     return f"{_with_unit(middle, name)} [{first}, {last}]"
 
 
+@lru_cache(maxsize=4096)
 def show_bound(bound: Bound) -> str:
     """Such as ">= 2x", "== 0" or ">= 10 ms and <= 20 ms"."""
     if bound.low is not None and bound.low == bound.high:
@@ -91,25 +94,31 @@ def _digits(value: Fraction, limits: list[Fraction]) -> int:
     return digits_to_tell(value, limits)
 
 
-def _digits_for_interval(numbers: list[Fraction], limits: list[Fraction]) -> int:
-    """One count for all, at which each tells its side and the ends stay apart."""
-    least = max(_digits(number, limits) for number in numbers)
-    for digits in range(least, max(least, _ALL_DIGITS)):
-        shown = [Fraction(spell(number, digits)) for number in numbers]
+def _together(numbers: list[Fraction], limits: list[Fraction]) -> list[str]:
+    """With one count of digits, at which each tells its side and the ends stay apart."""
+    for digits in range(_LEAST_DIGITS, _ALL_DIGITS):
+        texts = [spell(number, digits) for number in numbers]
+        shown = list(map(Fraction, texts))
         sides_kept = all(
-            (near > limit, near < limit) == (number > limit, number < limit) or number == limit
+            _side(near, limit) == _side(number, limit)
             for near, number in zip(shown, numbers, strict=True)
             for limit in limits
         )
-        if sides_kept and (len(set(shown)) > 1 or len(set(numbers)) == 1):
-            return digits
-    return max(least, _ALL_DIGITS)
+        if sides_kept and (len(set(texts)) > 1 or len(set(numbers)) == 1):
+            # Zeros that rounding left are kept, so that 1.70 does not look exact.
+            return [
+                text if near == number else _padded(text, digits)
+                for text, near, number in zip(texts, shown, numbers, strict=True)
+            ]
+    return [_telling(number, limits) for number in numbers]
 
 
-def _padded(value: Fraction, digits: int) -> str:
-    """Zeros that rounding left are kept, so that 1.70 does not look exact."""
-    text = spell(value, digits)
+def _side(value: Fraction, limit: Fraction) -> int:
+    return 0 if value == limit else 1 if value > limit else -1
+
+
+def _padded(text: str, digits: int) -> str:
     lacking = digits - len(text.lstrip("-0.").replace(".", ""))
-    if Fraction(text) == value or "e" in text or lacking <= 0:
+    if "e" in text or lacking <= 0:
         return text
     return text + ("" if "." in text else ".") + "0" * lacking

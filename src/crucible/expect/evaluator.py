@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from crucible.base.numbers import exact, plain, stored
 from crucible.expect.aggregates import Aggregator
 from crucible.expect.bound import Bound
-from crucible.expect.data import Column, Figure, Lacking, Summary
+from crucible.expect.data import Column, Figure, Lacking, Summaries, Summary
 from crucible.expect.forms import Form, Operation, Part, form_of, zero_divisor
 from crucible.expect.memo import Memo
 from crucible.expect.origin import Found, Origin, unlike_units
@@ -156,7 +156,7 @@ class _Evaluation:
 
     def _figure(self, found: Found) -> Fraction:
         node, label = found.node, found.label
-        if isinstance(node, Column) or (hasattr(node, "unit") and not isinstance(node, Figure)):
+        if isinstance(node, Column | Summary | Summaries):
             many = "a figure for each run" if isinstance(node, Column) and node.figures else "many values"
             raise Lacking(
                 "value", f"{label} has {many}. Say which you mean, as in mean({label}) or max({label})."
@@ -215,10 +215,7 @@ class _Evaluation:
         """Their weighted sum, or without weights their ratio. None where no method knows their dependence."""
         if not (isinstance(first, Single) and isinstance(second, Single)):
             return None
-        cost = sum(single.rows.cost() for single in (first, second) if single.rows)
-        relation, one, other = self._memo.get(
-            (first, second), lambda: _related(first, second), lambda _: cost
-        )
+        relation, one, other = self._memo.get((first, second), lambda: _related(first, second), _cost)
         if relation == "entangled":
             return None
 
@@ -229,7 +226,7 @@ class _Evaluation:
                 raise zero_divisor("the divisor")
             return quotient(one, other, relation == "paired")
 
-        return self._memo.get((first, second, weights), build, lambda _: cost)
+        return self._memo.get((first, second, weights), build)
 
 
 def _related(first: Single, second: Single) -> "tuple[Relation, Single, Single]":
@@ -241,6 +238,13 @@ def _related(first: Single, second: Single) -> "tuple[Relation, Single, Single]"
     if one is first.rows:
         return relation, first, second
     return relation, OfRows(one, first.level), OfRows(other, second.level)
+
+
+def _cost(related: "tuple[Relation, Single, Single]") -> int:
+    relation, *singles = related
+    return sum(
+        single.rows.cost() for single in singles if isinstance(single, OfRows) and relation == "paired"
+    )
 
 
 def _has_inner_statistic(quantity: Term) -> bool:

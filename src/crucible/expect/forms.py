@@ -67,7 +67,7 @@ class Form(Struct, frozen=True):
             else:
                 spans = [operand.range(range_of) for operand in part.operands]
                 span = spans[0].absolute() if part.operator == "abs" else combine(part.operator, *spans)
-            total = combine("+", total, combine("*", span, Range(weight, weight)))
+            total = combine("+", total, span.times(weight))
         return total
 
 

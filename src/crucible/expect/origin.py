@@ -99,12 +99,15 @@ class Origin(ABC):
         """A misspelt `{covr = "%"}` would leave 85 to pass as at least 90%."""
         from difflib import get_close_matches
 
-        name, present = str(path.keys[0]), self.root().names()
-        strays = {stray.lower(): stray for stray in self.units if stray not in present and "." not in stray}
-        for stray in get_close_matches(name.lower(), strays, n=1, cutoff=0.8):
+        name = str(path.keys[0])
+        declared = {other.lower(): other for other in self.units if "." not in other}
+        for close in get_close_matches(name.lower(), declared, cutoff=0.8):
+            # Asked last, because it can take a pass over the file.
+            if declared[close] in self.root().names():
+                continue
             raise Lacking(
                 "value",
-                f"'units' names {strays[stray]!r}, which {self.name} does not have. Did you mean {name!r}? "
+                f"'units' names {declared[close]!r}, which {self.name} does not have. Did you mean {name!r}? "
                 "If that is a bare number, give it the unit 'x'.",
             )
 

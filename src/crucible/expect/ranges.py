@@ -23,6 +23,12 @@ class Range(NamedTuple):
     def holds_zero(self) -> bool:
         return self.low <= 0 <= self.high
 
+    def times(self, factor: Fraction) -> "Range":
+        if factor == 1:
+            return self
+        low, high = _times(self.low, factor), _times(self.high, factor)
+        return Range(low, high) if factor > 0 else Range(high, low)
+
     def absolute(self) -> "Range":
         return Range(max(self.low, -self.high, Fraction(0)), max(-self.low, self.high))
 
@@ -51,7 +57,9 @@ def reciprocal(values: Range) -> Range:
 
 # A Fraction meets an infinity by hand, because Python would first turn it into a float, which can overflow.
 def _plus(first: End, second: End) -> End:
-    return first if isinstance(first, float) else second if isinstance(second, float) else first + second
+    if isinstance(first, float) or not second:
+        return first
+    return second if isinstance(second, float) or not first else first + second
 
 
 def _times(first: End, second: End) -> End:

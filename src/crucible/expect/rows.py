@@ -40,13 +40,13 @@ class Rows:
         """The places of those that are left once empty cells are dropped; None for all."""
         self._shared_clusterings = clusterings
         """For paired rows, since the clusters of either side hold for both."""
+        self._frames = [frame for frame, _ in frames]
         self._size = frames[0][0].size if frames else 1
         self.count = self._size if kept is None else len(kept)
 
     def cost(self) -> int:
         """About the bytes that these hold, once statistics have been taken."""
-        is_condition = self.cells.numbers is not None and self.cells.numbers.floats.dtype == bool
-        return self._size + self.count * (10 if is_condition else 40)
+        return self.count * (8 if self.kept is None else 24)
 
     def require_some(self) -> None:
         if not self.count:
@@ -84,8 +84,9 @@ class Rows:
     @cached_property
     def samples(self) -> list[Sample]:
         """One for each way in which the rows are clustered."""
-        # A difference that is 0 so far could as well turn negative, and 1 ms is no success.
-        by_chance = self.cells.span.low < 0 or (self.cells.unit and self.cells.scale != 1)
+        span, scale = self.cells.span, self.cells.scale
+        # A difference that is 0 so far could as well turn negative, and 1 s or 1% is no success.
+        by_chance = span.low < 0 or (span.high > scale and (self.cells.unit or scale != 1))
         samples = self.samples_of(self.numbers.close, _Measures if by_chance else Sample)
         if "ordered" in vars(self.numbers):
             for sample in samples:
@@ -109,7 +110,7 @@ def relate(first: Rows, second: Rows) -> tuple[Relation, Rows, Rows]:
         return "independent", first, second
     frames = first.frames[0][0], second.frames[0][0]
     keyed = frames[0].is_keyed and frames[1].is_keyed
-    if first is second:
+    if first.kept is second.kept and first.chosen is second.chosen and first._frames == second._frames:
         return "paired", first, second
     here, there = first._places(first.chosen), second._places(second.chosen)
     labels = frames[0].label, frames[1].label
@@ -133,8 +134,7 @@ def relate(first: Rows, second: Rows) -> tuple[Relation, Rows, Rows]:
 
 def _paired(first: Rows, here: Array, second: Rows, there: Array) -> tuple[Relation, Rows, Rows]:
     whole = first._is_kept(here) & second._is_kept(there)
-    same_frames = [frame for frame, _ in first.frames] == [frame for frame, _ in second.frames]
-    if same_frames and whole.all() and np.array_equal(here, there):
+    if first._frames == second._frames and whole.all() and np.array_equal(here, there):
         return "paired", first, second
     if not whole.any():
         raise Lacking("measurement", "every pair of rows has an empty cell. Check the sources.")

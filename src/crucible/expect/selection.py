@@ -60,7 +60,7 @@ class Selector:
     def rows_of(self, found: Found, column: Column) -> Rows:
         """All rows of a column that no name leads to."""
         frame = Frame(found, column)
-        return self._kept(self._read(found, column, None), [(frame, None)], None, ())
+        return self._kept(self._read(found, column, None), [(frame, None)], None)
 
     def _select(self, argument: Term, where: Term | None) -> Rows:
         uses = [
@@ -69,23 +69,21 @@ class Selector:
         frames = dict.fromkeys(self._frame(use, use.node) for use in uses if isinstance(use.node, Column))
         base = next(iter(frames), None)
         aligned = [(frame, self._order(base, frame)) for frame in frames if base]
-        values = self._cells(argument, base)
-        if where is None:
-            return self._kept(values, aligned, None, ())
-        subset = self._cells(where, base)
-        chosen = np.broadcast_to(subset.truths(), base.size if base else 1)
-        return self._kept(replace(values, notes=values.notes + subset.notes), aligned, chosen, subset.gaps)
+        return self._kept(
+            self._cells(argument, base), aligned, None if where is None else self._cells(where, base)
+        )
 
-    def _kept(
-        self,
-        values: Cells,
-        frames: list[tuple[Frame, Array | None]],
-        chosen: Array | None,
-        unsure: tuple[Gap, ...],
-    ) -> Rows:
-        """`unsure` are the rows of which `where` cannot tell."""
+    def _kept(self, values: Cells, frames: list[tuple[Frame, Array | None]], where: Cells | None) -> Rows:
         size = frames[0][0].size if frames else 1
-        gaps = [(gap, np.broadcast_to(gap.rows, size)) for gap in unsure]
+        chosen, kept, gaps = None, None, []
+        if where is not None:
+            values = replace(values, notes=values.notes + where.notes)
+            chosen, kept = where.truths(), where.places
+            if len(chosen) < size:
+                chosen = np.broadcast_to(chosen, size)
+                kept = np.flatnonzero(chosen)
+            # A row of which `where` cannot tell is no row that it leaves out.
+            gaps = [(gap, np.broadcast_to(gap.rows, size)) for gap in where.gaps]
         gaps += [
             (gap, np.broadcast_to(gap.rows if chosen is None else gap.rows & chosen, size))
             for gap in values.gaps
@@ -95,12 +93,11 @@ class Selector:
         for gap, rows in sorted(gaps, key=lambda each: not each[0].droppable):
             if (left := rows if dropped is None else rows & ~dropped).any():
                 raise gap.lacking(left)
-        kept = chosen
         if dropped is not None and (count := np.count_nonzero(dropped)):
-            kept = ~dropped if chosen is None else chosen & ~dropped
+            kept = np.flatnonzero(~dropped if chosen is None else chosen & ~dropped)
             note = f"dropped {count:,} {'row' if count == 1 else 'rows'} with an empty cell"
             values = replace(values, notes=(*values.notes, note))
-        return Rows(values, frames, chosen, None if kept is None else np.flatnonzero(kept))
+        return Rows(values, frames, chosen, kept)
 
     def _frame(self, found: Found, column: Column) -> Frame:
         owner = id(column if column.table is None else column.table)
@@ -180,8 +177,8 @@ class Selector:
             numbers = numbers.filled(empty, self._fill or ZERO)
         scale, unit = found.unit.scale, found.unit.dimension
         span = Range() if numbers.floats.min() < 0 else Range(ZERO)
-        if span.low == 0 and numbers.is_binary:
-            span = SHARE._replace(high=scale)
+        if span.low == 0 and scale == 1 and not unit and numbers.is_binary:
+            span = SHARE
         return Cells(found.label, numbers, scale, unit, span, tuple(gaps), notes, column=column, order=order)
 
 
@@ -195,4 +192,5 @@ def _uses(term: Term) -> Iterator[Path | Fact]:
 
 
 def _cost(cells: Cells) -> int:
-    return 4 * cells.numeric().floats.nbytes
+    numbers = cells.numeric()
+    return numbers.floats.nbytes * (2 if numbers.error is None else 3)

@@ -1,5 +1,6 @@
 """Statistics, alone and in twos, and the interval that `noise` gives each."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from crucible.expect.rows import Rows
 
 
-class Estimate:
+class Estimate(ABC):
     """Something with an interval of its own. `scale` turns its value and that interval into base units."""
 
     def __init__(
@@ -26,7 +27,6 @@ class Estimate:
         floating: bool,
         n: int | None,
         notes: tuple[str, ...],
-        interval: Callable[[float], Interval],
     ) -> None:
         self.value = value
         self.scale = scale
@@ -34,7 +34,6 @@ class Estimate:
         """Whether the value was worked out in floating point."""
         self.n = n
         self.notes = notes
-        self._interval = interval
         self._intervals: dict[float, Interval] = {}
 
     def interval(self, alpha: float) -> Interval:
@@ -42,16 +41,16 @@ class Estimate:
             self._intervals[alpha] = self._interval(alpha)
         return self._intervals[alpha]
 
+    @abstractmethod
+    def _interval(self, alpha: float) -> Interval: ...
+
 
 class Single(Estimate):
-    rows: "Rows | None" = None
-    level: Fraction | None = None
-
+    @abstractmethod
     def ways(self) -> "list[Statistic] | list[Summarised]":
         """The statistic as `noise` takes it, once for each way in which its rows are clustered."""
-        raise NotImplementedError
 
-    def _alone(self, alpha: float) -> Interval:
+    def _interval(self, alpha: float) -> Interval:
         from crucible.expect.noise.intervals import single
 
         return _widest(single(way, alpha) for way in self.ways())
@@ -59,7 +58,7 @@ class Single(Estimate):
 
 class OfSummary(Single):
     def __init__(self, summary: Summary, name: str, value: Fraction, scale: Fraction) -> None:
-        super().__init__(value, scale, True, summary.n, (summary.note,), self._alone)
+        super().__init__(value, scale, True, summary.n, (summary.note,))
         self._summary = summary
         self._name = name
 
@@ -70,12 +69,10 @@ class OfSummary(Single):
 
 
 class OfRows(Single):
-    rows: "Rows"
-
     def __init__(self, rows: "Rows", level: Fraction | None) -> None:
         numbers, cells = rows.numbers, rows.cells
         value = numbers.mean if level is None else numbers.quantile(level)
-        super().__init__(value, cells.scale, numbers.is_floating, rows.count, cells.notes, self._alone)
+        super().__init__(value, cells.scale, numbers.is_floating, rows.count, cells.notes)
         self.rows = rows
         self.level = level
 
@@ -87,10 +84,10 @@ class OfRows(Single):
             for sample in self.rows.samples
         ]
 
-    def _alone(self, alpha: float) -> Interval:
+    def _interval(self, alpha: float) -> Interval:
         rows, span = self.rows, self.rows.cells.span
         if self.level is not None:
-            return super()._alone(alpha)
+            return super()._interval(alpha)
         if rows.numbers.floats.dtype == bool and not (rows.clusterings or rows.is_serial):
             from crucible.expect.noise.rates import counted_rate
 
@@ -99,7 +96,7 @@ class OfRows(Single):
             values = rows.numbers.close
             if ((values == 0) | (abs(values) == 1)).all():
                 return _wins_less_losses(rows, alpha)
-        return super()._alone(alpha)
+        return super()._interval(alpha)
 
 
 def _wins_less_losses(rows: "Rows", alpha: float) -> Interval:
@@ -124,7 +121,7 @@ def weighted_sum(first: Single, second: Single, weights: tuple[Fraction, Fractio
             for way in _ways(first, second, paired)
         )
 
-    return _of_two(one * first.value + other * second.value, scale, first, second, interval)
+    return _OfTwo(one * first.value + other * second.value, scale, first, second, interval)
 
 
 def quotient(first: Single, second: Single, paired: bool) -> Estimate:
@@ -133,14 +130,24 @@ def quotient(first: Single, second: Single, paired: bool) -> Estimate:
 
         return _widest(ratio(*way, alpha, paired) for way in _ways(first, second, paired))
 
-    return _of_two(first.value / second.value, first.scale / second.scale, first, second, interval)
+    return _OfTwo(first.value / second.value, first.scale / second.scale, first, second, interval)
 
 
-def _of_two(
-    value: Fraction, scale: Fraction, first: Single, second: Single, interval: Callable[[float], Interval]
-) -> Estimate:
-    n = min(first.n, second.n) if first.n and second.n else None
-    return Estimate(value, scale, first.floating or second.floating, n, first.notes + second.notes, interval)
+class _OfTwo(Estimate):
+    def __init__(
+        self,
+        value: Fraction,
+        scale: Fraction,
+        first: Single,
+        second: Single,
+        method: Callable[[float], Interval],
+    ) -> None:
+        n = min(first.n, second.n) if first.n and second.n else None
+        super().__init__(value, scale, first.floating or second.floating, n, first.notes + second.notes)
+        self._method = method
+
+    def _interval(self, alpha: float) -> Interval:
+        return self._method(alpha)
 
 
 def _ways(

@@ -12,13 +12,12 @@ _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 # A slash with no spaces joins two units, unless what follows goes on as a source or a call would.
 _UNIT = rf"(?!(?:and|or|not)\b)(?:%|×|{_NAME}(?:/(?>{_NAME})(?!\s*[.\[(]))?)"
 _TOKEN = re.compile(
-    rf"""(?P<number>(?:{_DIGITS}(?:\.{_DIGITS})?|\.{_DIGITS})(?:[eE][+-]?[0-9]+)?)(?:\s*(?P<unit>{_UNIT}))?
+    rf"""(?:(?P<number>(?:{_DIGITS}(?:\.{_DIGITS})?|\.{_DIGITS})(?:[eE][+-]?[0-9]+)?)(?:\s*(?P<unit>{_UNIT}))?
     |(?P<name>p[0-9]+\.[0-9]+(?=\s*\()|{_NAME})
     |(?P<text>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")
-    |(?P<sign>\+/?-|[<>=!]=|[-+*/()\[\].,<>=±≤≥≠])""",
+    |(?P<sign>\+/?-|[<>=!]=|[-+*/()\[\].,<>=±≤≥≠]))\s*""",
     re.VERBOSE | re.DOTALL,
 )
-_SPACE = re.compile(r"\s*")
 _SPELLINGS = {"±": "+-", "+/-": "+-", "≤": "<=", "≥": ">=", "≠": "!="}
 _MENDS = dict.fromkeys("'\"", "This text has no closing quote.")
 _MENDS |= dict.fromkeys("‘’“”", "Write a plain quote, ' or \".")
@@ -40,21 +39,17 @@ class Token(NamedTuple):
 def tokenize(text: str) -> list[Token]:
     if len(text) > MAX_LENGTH:
         raise error_at(text, MAX_LENGTH, f"an expectation may have {MAX_LENGTH:,} characters. Split it.")
-    tokens, at = [], 0
-    while (at := _skip_space(text, at)) < len(text):
+    tokens, at = [], len(text) - len(text.lstrip())
+    while at < len(text):
         match = _TOKEN.match(text, at)
         if not match:
             raise error_at(text, at, f"unexpected {text[at]!r}. {_MENDS.get(text[at], 'Remove it.')}")
-        for kind, word in match.groupdict().items():
-            if word is not None:
-                tokens.append(Token(kind, _SPELLINGS.get(word, word), match.start(kind)))
+        kind = match.lastgroup or ""
+        if kind == "unit":
+            tokens.append(Token("number", match["number"], at))
+        tokens.append(Token(kind, _SPELLINGS.get(match[kind], match[kind]), match.start(kind)))
         at = match.end()
     return [*tokens, Token("end", "", len(text.rstrip()))]
-
-
-def _skip_space(text: str, at: int) -> int:
-    space = _SPACE.match(text, at)
-    return space.end() if space else at
 
 
 def unquote(text: str) -> str:

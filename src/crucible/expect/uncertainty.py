@@ -80,9 +80,9 @@ def _is_cause(bound: Bound, low: Fraction | None, high: Fraction | None, reading
 
 
 def _range(ends: Ends) -> Range:
-    """An end that is NaN counts as open."""
-    low, high = ends
-    return Range(Fraction(low) if isfinite(low) else -inf, Fraction(high) if isfinite(high) else inf)
+    """Rounded first, so that an end at 100.1 is not a hair off it. An end that is NaN counts as open."""
+    low, high = (exact(rounded(end)) for end in ends)
+    return Range(-inf if low is None else low, inf if high is None else high)
 
 
 def _rounded(end: Fraction) -> float | None:

@@ -75,8 +75,7 @@ class _Analysis:
     def _field(self, path: Path) -> Range:
         format = self._formats.get(path.source)
         if self._is_test_count(path):
-            # A report in which no test ran gives no measurement at all.
-            return Range(_ONE) if path.keys == ("total",) else _NOT_NEGATIVE
+            return _NOT_NEGATIVE
         if format in _COVERAGE and path.keys[-1:] in (("lines",), ("branches",)):
             return _SHARE
         return _NOT_NEGATIVE if format in _BENCHMARKS and len(path.keys) == 1 else Range()

@@ -1,6 +1,7 @@
 """Evidence to measurements. The same evidence always gives the same, which is how `verify` checks them."""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from crucible.expect.noise.sequential import alpha_at
 from crucible.expect.reading import Reading
 from crucible.expect.syntax import Expectation, Fact, Path, Term
 from crucible.measuring.loading import LoadedSource, Locate
-from crucible.model.claim import Claim, Procedure
+from crucible.model.claim import Claim, Procedure, sources_in_use
 from crucible.model.evidence import Evidence
 from crucible.model.judge import DISSENT, PAIRWISE_COLUMNS, RUBRIC_COLUMNS
 from crucible.model.measurement import Measurement
@@ -33,12 +34,19 @@ def measure(claims: Sequence[Claim], evidence: Mapping[str, Evidence], locate: L
             for name in defined
         }
     )
+    parts = [
+        (procedure, each)
+        for procedure, test in zip(procedures, tests, strict=True)
+        for group in test
+        for each in group
+    ]
+    readings = iter(measurer.read_all(parts))
     return [
         Measurement(
-            readings=tuple(measurer.read(procedure, each) for each in expectations),
-            control=tuple(measurer.read(procedure, each) for each in controls),
+            readings=tuple(islice(readings, len(expectations))),
+            control=tuple(islice(readings, len(controls))),
         )
-        for procedure, (expectations, controls) in zip(procedures, tests, strict=True)
+        for expectations, controls in tests
     ]
 
 
@@ -48,9 +56,21 @@ class _Measurer:
         self._memo = Memo()
         self._evaluators: dict[Number | None, Evaluator] = {}
 
-    def read(self, procedure: Procedure, expectation: Expectation) -> Reading:
+    def read_all(self, parts: list[tuple[Procedure, Expectation]]) -> list[Reading]:
+        """Bounds on one quantity are taken together, while what it needs is still in memory."""
+        alike: dict[Term, list[int]] = {}
+        for index, (_, expectation) in enumerate(parts):
+            alike.setdefault(expectation.quantity, []).append(index)
+        readings: dict[int, Reading] = {}
+        for indexes in alike.values():
+            self._memo.make_room()
+            readings.update((index, self._read(*parts[index])) for index in indexes)
+        return [readings[index] for index in range(len(parts))]
+
+    def _read(self, procedure: Procedure, expectation: Expectation) -> Reading:
         sources = [self._sources[name] for name in expectation.sources]
-        alpha = None if procedure.exact else _alpha(procedure.confidence, sources)
+        behind = [self._sources[name] for name in sources_in_use(expectation.sources, procedure.sources)]
+        alpha = None if procedure.exact else _alpha(procedure.confidence, behind)
         try:
             reading = self._evaluator(procedure.missing).read(expectation.quantity, expectation.bound, alpha)
         except BaseException as error:
