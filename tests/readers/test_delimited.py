@@ -140,6 +140,7 @@ def test_a_benchmark_called_sum_is_a_row(read):
         (CLEAN + "Total,,99\n", "line 5 is labelled 'Total'"),
         (CLEAN + ",,\nSource: CI,,\n", "line 6 stands apart"),
         (CLEAN.replace("ms\n", "ms\n,,(ms)\n"), "line 2 holds words"),
+        ("Results,,\nname,2023,2024\na,1,2\n", "may be a title"),
         ("1,2\n3,4\n", "Add a header"),
         ("", "a is empty"),
         (CLEAN.encode("cp1252"), "line 4: the text is not UTF-8"),

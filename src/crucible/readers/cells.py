@@ -25,6 +25,9 @@ _THOUSAND = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _WIDE_AND_TYPESET = str.maketrans("０１２３４５６７８９．－＋−", "0123456789.-+-")
 
 
+_COMMA = ", and a ',' marks decimals only where ';' separates"
+
+
 class NoNumber(Exception):
     pass
 
@@ -82,7 +85,10 @@ def column_from(
                 try:
                     known[cell] = number_in(cell, decimal_comma)
                 except NoNumber:
-                    return _text_column(cells, start + batch.index(cell), place, table)
+                    comma = "," in cell and _DECIMAL.fullmatch(cell.strip().replace(",", "."))
+                    return _text_column(
+                        cells, start + batch.index(cell), place, table, _COMMA if comma else ""
+                    )
             values += map(known.__getitem__, batch)
     if decimal_comma and (row := doubtful_point(numbers)) is not None:
         doubt = ", and where ';' separates, its '.' may mark thousands or decimals; write decimals with ','"

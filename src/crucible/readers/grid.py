@@ -125,7 +125,7 @@ class Grid(Table):
                 body = self.gather(indexes)
                 self._skipped = body.skipped
                 if self._count is None:
-                    self._refuse_units()
+                    self._refuse_doubtful_header()
                     self._count = body.count - self._closing_rows(body)
                     self.note = "totals left out" if self._count < body.count else ""
         except Lacking as fault:
@@ -198,8 +198,12 @@ class Grid(Table):
                 last = record
         return last
 
-    def _refuse_units(self) -> None:
-        if len(self.header) > 1 and looks_like_units(list(islice(self.records(), 20))):
+    def _refuse_doubtful_header(self) -> None:
+        first = list(islice(self.records(), 20))
+        if filled(self.header) == 1 and any(filled(row) > 2 for row in first):
+            problem = f"{self.name} starts with {''.join(self.header)[:60]!r}, which may be a title."
+            raise Lacking("value", f"{problem} Remove the title, or name every column.")
+        if len(self.header) > 1 and looks_like_units(first):
             problem = (
                 f"{self.record_place(0)} holds words above the numbers, so it may be a second header row."
             )
