@@ -74,9 +74,8 @@ def main(sizes: list[int]) -> None:
             timings = side_by_side(work, rounds=3)
             for title, timing in timings.items():
                 bare, one = (timing.seconds / base.seconds for base in list(timings.values())[:2])
-                print(
-                    f"{rows:>10,}  {title:<24}{timing.seconds:>8.2f}{timing.megabytes:>6.0f}{bare:>10.2f}x{one:>11.2f}x"
-                )
+                figures = f"{timing.seconds:>8.2f}{timing.megabytes:>6.0f}{bare:>10.2f}x{one:>11.2f}x"
+                print(f"{rows:>10,}  {title:<24}{figures}")
 
 
 if __name__ == "__main__":

@@ -88,7 +88,8 @@ class Aggregator:
         if not rows.frames or (column is not None and column.figures and not whole_source):
             mend = "Compare it as it stands, or take its sum() or max()."
             raise Lacking("value", f"{label} is one figure a run, not rows to count. {mend}")
-        if numbers is not None and not whole_source and not rows.cells.unit and numbers.is_binary:
+        samples = found and column and column.table is None and not found.origin.is_document()
+        if numbers is not None and not (whole_source or samples or rows.cells.unit) and numbers.is_binary:
             if numbers.floats.dtype == bool and column is not None and column.table is not None:
                 return _true_rows(rows)
             mend = f"Write count({label} == 1) for the ones, or count({label} >= 0) for all rows."

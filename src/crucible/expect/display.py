@@ -70,7 +70,7 @@ def _unit_for(value: Fraction, dimension: str, bound: Bound) -> tuple[str, Fract
             dimension not in _FITTING
             or value in bound.ends
             or not value
-            or scale / 100 <= abs(value) < scale * 10**5
+            or scale / 10 <= abs(value) < scale * 10**5
         ):
             return bound.shown_unit, scale
     if dimension not in _FITTING or not value:

@@ -2,23 +2,20 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from crucible.base.numbers import exact, plain, stored
 from crucible.expect.aggregates import Aggregator
 from crucible.expect.bound import Bound
 from crucible.expect.data import Column, Figure, Lacking, Summaries, Summary
-from crucible.expect.forms import Form, Operation, Part, form_of, zero_divisor
+from crucible.expect.forms import Form, Operation, form_of, zero_divisor
 from crucible.expect.memo import Memo
 from crucible.expect.origin import Found, Origin, unlike_units
+from crucible.expect.pairing import Pairing
 from crucible.expect.reading import Reading
-from crucible.expect.statistics import Estimate, OfRows, Single, quotient, weighted_sum
+from crucible.expect.statistics import Single
 from crucible.expect.syntax import Abs, Aggregate, Arithmetic, Comparison, Constant, Fact, Path, Term, Text
 from crucible.expect.uncertainty import with_interval
 from crucible.expect.units import combined
-
-if TYPE_CHECKING:
-    from crucible.expect.rows import Relation
 
 NO_INTERVAL = "no interval"
 _ZERO = Constant(Fraction(0))
@@ -28,12 +25,10 @@ _MINUS_ONE = Fraction(-1)
 class Evaluator:
     """Serves the claims that say the same of `missing`, and works out once what they share."""
 
-    def __init__(
-        self, origins: Mapping[str, Origin], missing: Fraction | str | None = None, memo: Memo | None = None
-    ) -> None:
+    def __init__(self, origins: Mapping[str, Origin], missing: Fraction | str | None, memo: Memo) -> None:
         self.origins = origins
-        self.memo = memo or Memo()
-        self.aggregator = Aggregator(origins, missing, self.memo, self._value_of)
+        self.pairing = Pairing(memo)
+        self.aggregator = Aggregator(origins, missing, memo, self._value_of)
 
     def read(self, quantity: Term, bound: Bound, alpha: float | None) -> Reading:
         """`alpha` is the error rate of the interval; None judges the estimate alone."""
@@ -51,7 +46,7 @@ class Evaluator:
 class _Evaluation:
     def __init__(self, evaluator: Evaluator) -> None:
         self._origins = evaluator.origins
-        self._memo = evaluator.memo
+        self._pairing = evaluator.pairing
         self._aggregator = evaluator.aggregator
         self._forms: dict[Term, tuple[Form, str]] = {}
         self._notes: list[str] = []
@@ -62,7 +57,7 @@ class _Evaluation:
         if texts := self._texts(quantity, bound):
             return texts
         form, unit = self.form(quantity)
-        form = self._in_pairs(form)
+        form = self._pairing.in_pairs(form)
         estimates = list(dict.fromkeys(form.estimates()))
         value = form.value(self._floating or any(estimate.floating for estimate in estimates))
         counts = [estimate.n for estimate in estimates if estimate.n] or self._counts
@@ -130,7 +125,7 @@ class _Evaluation:
             return Form(result.value), result.unit
         if isinstance(term, Abs):
             form, unit = self.form(term.operand)
-            return form_of(Operation("abs", (self._in_pairs(form),))) if form.weights else Form(
+            return form_of(Operation("abs", (self._pairing.in_pairs(form),))) if form.weights else Form(
                 abs(form.shift)
             ), unit
         assert isinstance(term, Arithmetic)
@@ -190,61 +185,10 @@ class _Evaluation:
             return left.times(right.shift if term.operator == "*" else 1 / right.shift), unit
         if term.operator == "*" and not left.weights:
             return right.times(left.shift), unit
-        ratio = self._ratio(left, right) if term.operator == "/" else None
-        return ratio or form_of(Operation(term.operator, (self._in_pairs(left), self._in_pairs(right)))), unit
-
-    def _ratio(self, top: Form, bottom: Form) -> Form | None:
-        """(x * A + y * B) / (z * B) is a ratio of two statistics, scaled and shifted."""
-        if top.shift or bottom.shift or len(bottom.weights) != 1:
-            return None
-        [(divisor, weight)] = bottom.weights.items()
-        others = [part for part in top.weights if part is not divisor]
-        if len(others) != 1 or not (pair := self._pair(others[0], divisor, None)):
-            return None
-        return Form(top.weights.get(divisor, 0) / weight, {pair: top.weights[others[0]] / weight})
-
-    def _in_pairs(self, form: Form) -> Form:
-        """Two statistics in a sum get one interval together, which is narrower than their two."""
-        if len(form.weights) == 2 and all(form.weights.values()):
-            (first, one), (second, other) = form.weights.items()
-            if pair := self._pair(first, second, (one, other)):
-                return Form(form.shift, {pair: Fraction(1)})
-        return form
-
-    def _pair(self, first: Part, second: Part, weights: tuple[Fraction, Fraction] | None) -> Estimate | None:
-        """Their weighted sum, or without weights their ratio. None where no method knows their dependence."""
-        if not (isinstance(first, Single) and isinstance(second, Single)):
-            return None
-        relation, one, other = self._memo.get((first, second), lambda: _related(first, second), _cost)
-        if relation == "entangled":
-            return None
-
-        def build() -> Estimate:
-            if weights:
-                return weighted_sum(one, other, weights, relation == "paired")
-            if not other.value:
-                raise zero_divisor("the divisor")
-            return quotient(one, other, relation == "paired")
-
-        return self._memo.get((first, second, weights), build)
-
-
-def _related(first: Single, second: Single) -> "tuple[Relation, Single, Single]":
-    if not (isinstance(first, OfRows) and isinstance(second, OfRows)):
-        return "independent", first, second
-    from crucible.expect.rows import relate
-
-    relation, one, other = relate(first.rows, second.rows)
-    if one is first.rows:
-        return relation, first, second
-    return relation, OfRows(one, first.level), OfRows(other, second.level)
-
-
-def _cost(related: "tuple[Relation, Single, Single]") -> int:
-    relation, *singles = related
-    return sum(
-        single.rows.cost() for single in singles if isinstance(single, OfRows) and relation == "paired"
-    )
+        ratio = self._pairing.ratio(left, right) if term.operator == "/" else None
+        return ratio or form_of(
+            Operation(term.operator, (self._pairing.in_pairs(left), self._pairing.in_pairs(right)))
+        ), unit
 
 
 def _has_inner_statistic(quantity: Term) -> bool:

@@ -17,11 +17,13 @@ def compare_text(operator: str, left: Cells, right: Cells, fill: Fraction | None
         left, operator, right = right, FLIPPED[operator], left
     if isinstance(left.scalar, str) and isinstance(right.scalar, str):
         return condition(np.array([OPERATIONS[operator](left.scalar, right.scalar)]), left, right)
-    words = _words(left, right)
-    if isinstance(right.scalar, str):
-        holds, note = _against_literal(operator, left, words, right.scalar)
+    if blank := next(filter(None, map(_if_all_empty, (left, right))), None):
+        # A column with nothing in it has no type to be wrong about.
+        holds, note = np.zeros(len(blank.numeric()), bool), ""
+    elif isinstance(right.scalar, str):
+        holds, note = _against_literal(operator, left, _words(left, right), right.scalar)
     else:
-        holds, note = _against_column(operator, left, words, right)
+        holds, note = _against_column(operator, left, _words(left, right), right)
     if fill is None:
         return condition(holds, left, right, note=note)
     # A number equals no text. That is what the claim meant only where it is also the condition's value.
@@ -36,7 +38,12 @@ def compare_text(operator: str, left: Cells, right: Cells, fill: Fraction | None
                     "A number cannot fill text, but for 0 with '==' and 1 with '!='. Say missing = \"drop\"."
                 )
                 gaps.append(Gap(empty, f"{side.label} is empty", mend))
-    return condition(holds, left, right, gaps=tuple(gaps), note=note)
+    return condition(holds, left, right, gaps=(*left.gaps, *right.gaps, *gaps), note=note)
+
+
+def _if_all_empty(cells: Cells) -> Cells | None:
+    empty = cells.column.empty if cells.column and cells.numbers is not None else None
+    return cells if empty is not None and empty.all() else None
 
 
 def _words(cells: Cells, other: Cells) -> Words:
@@ -49,7 +56,8 @@ def _words(cells: Cells, other: Cells) -> Words:
 def _unlike(text: Cells, number: Cells) -> Lacking:
     odd = f" ({text.column.odd})" if text.column and text.column.odd else ""
     kinds = f"{text.label} is text{odd}, but {number.label} is a number or a truth value"
-    return Lacking("value", f"{kinds}. Mend the odd cell, or put quotes around text and only around text.")
+    mend = "Mend that cell, or put" if odd else "Put"
+    return Lacking("value", f"{kinds}. {mend} quotes around text, and only around text.")
 
 
 def _against_literal(operator: str, cells: Cells, words: Words, literal: str) -> tuple[Array, str]:

@@ -94,7 +94,7 @@ class _JoinedSummaries(_Joined, Summaries):
     def column(self, statistic: str) -> Column:
         for summary in self._nodes:
             if statistic not in summary.statistics:
-                raise not_kept("this", statistic, summary)
+                raise not_kept("each run", statistic, summary)
         values = [exact(summary.statistics[statistic].value) for summary in self._nodes]
         return _of_figures(values, [summary.unit for summary in self._nodes])
 
