@@ -24,6 +24,8 @@ def figures(verdict: "Verdict") -> tuple[str, str]:
     value = show_value(reading, expectation.bound)
     if reading.note.startswith("of "):
         value += f" {reading.note}"
+    elif reading.note == "no interval":
+        value += f" ({reading.note})"
     if reading.n is not None:
         value += f", n={reading.n:,}"
     if verdict.claim.procedure and verdict.claim.procedure.exact:

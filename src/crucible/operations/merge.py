@@ -70,7 +70,8 @@ def merge(sources: StrPath | Sequence[StrPath], *, registry: StrPath = DEFAULT_R
 
 
 def _copy(source: Store, target: Store, folders: Sequence[str]) -> None:
-    for inside in source.files_under(folders):
+    # A signed report goes before its signature, which would be damage without it.
+    for inside in sorted(source.files_under(folders), key=lambda path: not path.endswith(".md")):
         if target.read(inside) is None and (data := source.read(inside)) is not None:
             write_durably(target.path(inside), data)
 
