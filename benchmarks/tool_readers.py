@@ -228,7 +228,10 @@ for read in log.read_eval_log, log.read_eval_log_sample_summaries:
 def against_inspect(python: str, file: File, seconds: float) -> None:
     done = subprocess.run([python, "-c", _INSPECT, file.path], capture_output=True, text=True, check=True)
     for function, own in map(str.split, done.stdout.splitlines()):
-        print(f"  Inspect's {function}: {float(own):.3f} s, {float(own) / seconds:.1f}x as long", flush=True)
+        print(
+            f"  {function} on {file.name}: {float(own):.3f} s, {float(own) / seconds:.1f}x the reader below",
+            flush=True,
+        )
 
 
 def measure(label: str, files: Files, name: str | None, python: str | None) -> tuple[float, float]:

@@ -126,3 +126,14 @@ def test_a_member_past_the_limit_is_refused_before_it_is_unpacked(tools, monkeyp
 def test_the_manifests_of_an_eval_set_are_passed_over(tools):
     manifests = [tools.write(name, {}) for name in ("eval-set.json", "logs.json")]
     assert tools.read("inspect", "inspect-whole.eval", *manifests).rows() == 20
+
+
+def test_two_evaluations_pair_by_id(tools):
+    members = members_of(tools.fixtures / "inspect-whole.eval")
+    members["summaries.json"].reverse()
+    for row in members["summaries.json"][:12]:
+        row["scores"]["match"]["value"] = "I"
+    files = {"new": tools.place("inspect-whole.eval"), "old": repacked(tools, members)}
+    sources = {name: {"file": file, "format": "inspect", "key": "id"} for name, file in files.items()}
+    (judged,) = tools.judge_all(sources, ["mean(new.match) > mean(old.match)"])
+    assert (judged.outcome, judged.n) == ("MATCH", 20)
