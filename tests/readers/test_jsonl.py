@@ -80,6 +80,21 @@ def test_a_repeated_key_harms_that_column_alone(read):
     assert len(cells(table, "id")) == 20_001
 
 
+@pytest.mark.parametrize(("value", "text"), [(True, "true"), (7, "7"), (0.5, "0.5"), ("é\n", "é\n")])
+def test_a_late_cell_of_another_kind_leaves_the_earlier_ones_as_they_were(read, value, text):
+    table = read("jsonl", lines([{"v": value}] * 20_000 + [{"v": "x"}, {}]))
+    assert cells(table, "v") == [text] * 20_000 + ["x", None]
+
+
+def test_labels_that_turn_up_late_are_all_kept(read):
+    rows = [{"k": f"label {i // 150 % 300}", "v": i, "note": "x" * 60} for i in range(50_000)]
+    table = read("jsonl", lines(rows) + '{"k": "a", "j": "a", "j": "b"}')
+    table.prepare(["k", "v", "j"])
+    assert cells(table, "k") == [row["k"] for row in rows] + ["a"]
+    assert cells(table, "v") == [*range(50_000), None]
+    assert "twice" in lacking(lambda: table.child("j"))
+
+
 def test_deep_nesting_is_refused(read):
     assert "line 2" in lacking(read("jsonl", '{"v": 1}\n{"v": ' + "[" * 200_000 + "]" * 200_000 + "}").rows)
 

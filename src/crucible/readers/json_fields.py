@@ -7,18 +7,21 @@ again, with a value for each row, so nested fields are reached by cutting twice.
 import json
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from operator import attrgetter
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Literal
 
 import msgspec
 
-from crucible.readers.json_packing import Packed, packed
+from crucible.readers.json_packing import MAX_LABELS, Packed, packed
 
 BLOCK_BYTES = 1 << 17
 """Small enough for the processor's cache."""
+
+_MAX_LESSONS = 20
+"""After this many surprises, a file's labels are no longer worth learning."""
 
 ABSENT = b"null\t"
 """Stands for a field that a row does not have: null to a parser, yet it can be counted."""
@@ -41,13 +44,23 @@ class Cut(msgspec.Struct, array_like=True):
 
     rows: int
     blocks: list[bytes]
-    """One for each key."""
+    """One for each key; empty where its pack tells it all."""
     packs: list[Packed | None]
     """The same again, where they are plain numbers, booleans or labels."""
     absent: list[int]
     """For each key, how many rows lack it."""
     twice: list[int]
     """For each key, the first row that has it twice, or -1."""
+
+    def add(self, block: bytes, pack: Packed | None = None) -> None:
+        pack = pack or packed(block)
+        self.packs.append(pack)
+        self.blocks.append(b"" if pack and pack.complete else block)
+        self.absent.append(block.count(ABSENT) if b"\t" in block else 0)
+
+    def block(self, index: int) -> bytes:
+        pack = self.packs[index]
+        return pack.block() if pack and pack.complete else self.blocks[index]
 
 
 def blocks_in(stream: BinaryIO, size: int = sys.maxsize) -> Iterator[bytes]:
@@ -88,30 +101,72 @@ class Cutter:
         self._plain = all(
             json.dumps(key, ensure_ascii=False)[1:-1] == key and key.isprintable() for key in keys
         )
-        absent = msgspec.Raw(ABSENT)
-        fields = [(f"f{index}", msgspec.Raw, absent) for index in range(len(keys))]
-        names = {f"f{index}": key for index, key in enumerate(keys)} if self._plain else None
-        self._row: Any = msgspec.defstruct("Row", fields, rename=names, gc=False)
+        self._row = self._row_type({})
         self._decode = msgspec.json.Decoder(self._row | None).decode_lines if self._plain else _objects
+        self._codes: dict[int, dict[str, int]] = {}
+        """For the keys that held labels so far, a code for each label."""
+        self._decode_labelled = self._decode
+        self._lessons = _MAX_LESSONS if self._plain else 0
 
     def cut(self, block: bytes) -> Cut:
         """Raises ValueError or RecursionError where a row is malformed or no object."""
+        cut = self._cut_labelled(block) or self._cut_anything(block)
+        # msgspec takes the last of two equal keys. A key written just once per row cannot be one of those.
+        present = zip(self._keys, (cut.rows - lacking for lacking in cut.absent), strict=True)
+        doubtful = [key for key, count in present if _mentions(key, block) != count]
+        twice = _first_repeats(block, doubtful) if doubtful else {}
+        cut.twice = [twice.get(key, -1) for key in self._keys]
+        return cut
+
+    def _cut_labelled(self, block: bytes) -> Cut | None:
+        """A parser that knows a field's labels makes no object for each cell. Any surprise gives None."""
+        if not self._codes:
+            return None
+        try:
+            rows = self._decode_labelled(block)
+        except ValueError:
+            return None
+        cut = Cut(len(rows), [], [], [], [])
+        for index, getter in enumerate(self._getters):
+            if codes := self._codes.get(index):
+                cut.add(b"", Packed("labels", bytes(map(codes.__getitem__, map(getter, rows))), list(codes)))
+            else:
+                cut.add(b"\n".join(map(getter, rows)))
+        return cut
+
+    def _cut_anything(self, block: bytes) -> Cut:
         try:
             rows, blocks = self._fields(block)
         except msgspec.DecodeError:
             rows, blocks = self._fields(_disguised(block))
             blocks = list(map(_undisguised, blocks))
-        absent = [cut.count(ABSENT) if b"\t" in cut else 0 for cut in blocks]
-        # msgspec takes the last of two equal keys. A key written just once per row cannot be one of those.
-        doubtful = [
-            key
-            for key, lacking in zip(self._keys, absent, strict=True)
-            if _mentions(key, block) != rows - lacking
+        cut = Cut(rows, [], [], [], [])
+        for part in blocks:
+            cut.add(part)
+        self._learn(cut)
+        return cut
+
+    def _learn(self, cut: Cut) -> None:
+        known, self._codes = self._codes, {}
+        self._lessons -= 1
+        for index, pack in enumerate(cut.packs if self._lessons >= 0 else ()):
+            labels = (
+                list(dict.fromkeys([*known.get(index, ()), *pack.labels])) if pack and pack.labels else []
+            )
+            if 0 < len(labels) <= MAX_LABELS:
+                self._codes[index] = {label: code for code, label in enumerate(labels)}
+        if self._codes:
+            self._decode_labelled = msgspec.json.Decoder(self._row_type(self._codes)).decode_lines
+
+    def _row_type(self, labels: Mapping[int, Iterable[str]]) -> Any:
+        fields: list[Any] = [
+            (f"f{index}", Literal[tuple(labels[index])])
+            if index in labels
+            else (f"f{index}", msgspec.Raw, msgspec.Raw(ABSENT))
+            for index in range(len(self._keys))
         ]
-        twice = _first_repeats(block, doubtful) if doubtful else {}
-        return Cut(
-            rows, blocks, list(map(packed, blocks)), absent, [twice.get(key, -1) for key in self._keys]
-        )
+        names = {f"f{index}": key for index, key in enumerate(self._keys)} if self._plain else None
+        return msgspec.defstruct("Row", fields, rename=names, kw_only=bool(labels), gc=False)
 
     def _fields(self, block: bytes) -> tuple[int, list[bytes]]:
         rows = self._decode(block)

@@ -12,6 +12,7 @@ from crucible.expect.data import Column, Table
 from crucible.readers.columns import WHOLE_FLOATS, Place, odd_cell
 from crucible.readers.json_numbers import scalars_in
 
+MAX_LABELS = 256
 _TRUTH = bytes.maketrans(b"ft", b"\0\1")
 _decode_texts = msgspec.json.Decoder(list[str]).decode
 
@@ -23,6 +24,18 @@ class Packed(msgspec.Struct, array_like=True):
     data: bytes
     """A byte for each boolean or label; else a double for each number, with NaN for an empty cell."""
     labels: Sequence[str] = ()
+    complete: bool = True
+    """Whether `block` gives the same values back, so that their text need not be kept."""
+
+    def block(self) -> bytes:
+        values: Iterable[object]
+        if self.kind == "labels":
+            values = map(self.labels.__getitem__, self.data)
+        elif self.kind == "booleans":
+            values = map(bool, self.data)
+        else:
+            values = map(int if self.kind == "whole" else float, memoryview(self.data).cast("d"))
+        return msgspec.json.Encoder().encode_lines(values).rstrip()
 
 
 def packed(block: bytes) -> Packed | None:
@@ -48,14 +61,15 @@ def packed(block: bytes) -> Packed | None:
         values = [math.nan if value is None else value for value in values]
     if Decimal in kinds or (int in kinds and any(map(WHOLE_FLOATS.__le__, _whole_sizes(values, kinds)))):
         return None
-    return Packed("decimal" if float in kinds else "whole", struct.pack(f"{len(values)}d", *values))
+    data = struct.pack(f"{len(values)}d", *values)
+    return Packed("decimal" if float in kinds else "whole", data, complete=kinds in ({int}, {float}))
 
 
 def _labels(block: bytes) -> Packed | None:
     """Text that takes few values, as labels and names of groups do."""
     cells = block.split(b"\n")
     distinct = set(cells)
-    if len(distinct) > 256:
+    if len(distinct) > MAX_LABELS:
         return None
     try:
         labels = _decode_texts(b"[%b]" % b",".join(distinct))

@@ -135,7 +135,7 @@ class _Objects(Node):
         if column := unpacked([cut.packs[index] for cut in cuts if cut.rows], self._table, self._place):
             return column
         name = f"{self._name}[{key!r}]"
-        blocks = [cut.blocks[index] for cut in cuts if cut.rows]
+        blocks = [cut.block(index) for cut in cuts if cut.rows]
         if _all_objects(blocks):
             return _Objects(blocks, self._table, name, self._place)
         cells: list[Any] = []
