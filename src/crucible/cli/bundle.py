@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from crucible.cli.common import json_option, note, registry_argument, show
+from crucible.cli.common import json_option, registry_argument, show, wants_json, write
 from crucible.cli.handover import choice_options
 from crucible.reports.text import one_line
 
@@ -20,25 +20,28 @@ def command(**given: Any) -> None:
     """Pack the latest assessment for someone else to verify."""
     from crucible.operations.bundle import bundle
 
-    result = bundle(**given, announce=_announce)
-    show(result, lambda: bundle_text(result))
-
-
-def _announce(evidence: "list[Included]") -> None:
-    size = sum({file.sha256: file.size for file in evidence}.values())
-    note(f"including {len(evidence):,} evidence file(s), {size:,} bytes")
+    result = bundle(**given, announce=None if wants_json() else lambda files: write(_listing(files)))
+    show(result, lambda: _summary(result))
 
 
 def bundle_text(result: "Bundled") -> str:
+    return f"{_listing(result.evidence)}\n" * bool(result.evidence) + _summary(result)
+
+
+def _listing(evidence: "list[Included]") -> str:
+    return "\n".join(
+        [
+            "including this evidence, which may hold host names, paths or prompts:",
+            *(f"{file.size:>13,} B  {one_line(f'{file.source}: {file.name}')}" for file in evidence),
+            "(`crucible bundle --without-evidence` leaves it out)",
+        ]
+    )
+
+
+def _summary(result: "Bundled") -> str:
     lines = []
-    if result.evidence:
-        lines.append("evidence in the bundle, which may hold host names, paths or prompts:")
-        lines += [f"{file.size:>13,} B  {file.source}: {file.name}" for file in result.evidence]
-        lines.append("`crucible bundle --without-evidence` leaves it out.")
-    elif result.left_out:
-        lines.append(
-            f"left out {len(result.left_out):,} evidence file(s): a reviewer cannot measure them again"
-        )
+    if result.left_out:
+        lines.append(f"left out {len(result.left_out):,} evidence file(s), so nobody can measure them again")
     if result.others:
         lines.append(
             f"left out {result.others:,} assessment(s) of this line that do not come before this one"

@@ -111,11 +111,8 @@ class Record:
             paths += [f"pins/{header.pins}.json"] if header.pins else []
             paths += [] if step.is_assessment else endorsements.stamps_on(self.registry, step.seal)
             files |= dict.fromkeys(paths)
-        signatures = [
-            path
-            for signed in (entry.seal, sha256(report))
-            for path in endorsements.signatures_on(self.registry, signed)
-        ]
+        if signatures := endorsements.signatures_on(self.registry, entry.seal):
+            signatures += endorsements.signatures_on(self.registry, sha256(report))
         stamped = [entry.seal, *map(endorsements.digest_in, signatures)]
         stamps = [path for digest in stamped for path in endorsements.stamps_on(self.registry, digest)]
         return files | dict.fromkeys([*signatures, *stamps])
@@ -181,8 +178,8 @@ def _check_contents(name: str, record: Record, bundle: "Opened") -> None:
         raise damage(name, f"record/{min(missing)} is missing")
     if added := bundle.files - expected:
         raise damage(name, f"record/{min(added)} was added")
-    signed = [
-        bool(endorsements.signatures_on(record.registry, d)) for d in (entry.seal, sha256(bundle.report))
-    ]
-    if signed[0] != signed[1]:
-        raise damage(name, f"only one of the entry and {REPORT} is signed, so a file was changed or removed")
+    on_entry, on_report = (
+        endorsements.signatures_on(record.registry, d) for d in (entry.seal, sha256(bundle.report))
+    )
+    if on_entry and not on_report:
+        raise damage(name, f"the entry is signed but {REPORT} is not, so the report was changed")

@@ -24,7 +24,7 @@ SHORTEST_EXPECTED = 32
 def verify(
     record: StrPath = DEFAULT_REGISTRY,
     *,
-    expect: str | Sequence[str] = (),
+    expect: str | Sequence[str] | None = None,
     signers: StrPath | None = None,
     revoked: StrPath | None = None,
     tsa_root: StrPath | None = None,
@@ -34,7 +34,7 @@ def verify(
 
     Nothing in the record is run.
     """
-    expected = [_expected_seal(seal) for seal in ([expect] if isinstance(expect, str) else expect)]
+    expected = [_expected_seal(seal) for seal in ([expect] if isinstance(expect, str) else expect or ())]
     if revoked is not None and signers is None:
         raise InputError("--revoked goes with --signers. Add that, or leave it out.")
     asked = None if signers is None and tsa_root is None else _trust(signers, revoked, tsa_root)
@@ -118,7 +118,7 @@ def _checked(record: Record, entry: Entry, trust: "Trust | None") -> Checked:
 
         report = record.bundle.report
         signatures = with_report(signatures, trust.signatures(store, sha256(report), report))
-        if not any(signature.covers_report or signature.trusted for signature in signatures):
+        if all(one.key and not (one.covers_report or one.trusted) for one in signatures):
             raise store.damage(f"signatures/{entry.seal}", "holds no key that also signed report.md")
     registered = [stamp for seal in past.registrations for stamp in trust.stamps(store, seal)]
     stamps = trust.stamps(store, entry.seal)

@@ -88,7 +88,7 @@ def _signature(signature: Signature, result: Verification) -> str:
         who = f"by {signature.signer} ({signature.key}), trusted{dated}"
     else:
         who = f"by {signature.key}, NOT trusted: {signature.problem}"
-    covered = "It covers this entry, its thesis, its evidence by digest and every entry before it"
+    covered = "It covers this entry, its thesis, its evidence's digests and all earlier entries"
     if result.kind == "bundle":
         covered += ", and report.md" if signature.covers_report else ", but NOT report.md"
     return f"{who}. {covered}"
@@ -105,7 +105,8 @@ def _registration(checked: Checked) -> str:
     if not past.registrations:
         late = "only after it had been measured, or apart from that"
         return late if past.registered_late else "no: nothing shows that the bounds came before the results"
-    parts = ["before it was measured" if entry.is_assessment else "yes, and not yet measured"]
+    measured = entry.is_assessment or past.same or past.other_code
+    parts = ["before it was measured" if measured else "yes, and not yet measured"]
     stamps = checked.registration_stamps
     parts.append(_stamps(stamps) if stamps else "no timestamp vouches for that")
     time = proven_time(stamps)
@@ -122,10 +123,14 @@ def _registration(checked: Checked) -> str:
 def _attempts(past: Past, measured: bool) -> Iterator[Fact]:
     same, other_code = (past.same, past.other_code) if measured else ([], past.same + past.other_code)
     if same:
-        yield "attempt", f"{len(same) + 1:,} on this thesis and code; the others gave {_outcomes(same)}"
+        others = f"{_count(len(same), 'other attempt')} gave {_outcomes(same)}"
+        yield "attempt", f"{len(same) + 1:,} on this thesis and code; {others}"
     elif measured:
         yield "attempt", "1, the only one recorded on this thesis and code"
-    for steps, what in ((other_code, "this thesis on other code"), (past.other_revisions, "other revisions")):
+    for steps, what in (
+        (other_code, "this thesis" + " on other code" * measured),
+        (past.other_revisions, "other revisions"),
+    ):
         if steps:
             yield "history", f"{_count(len(steps), 'assessment')} of {what} gave {_outcomes(steps)}"
 
@@ -133,7 +138,7 @@ def _attempts(past: Past, measured: bool) -> Iterator[Fact]:
 def _outcomes(steps: list[Step]) -> str:
     if len(steps) <= _MOST_LISTED:
         tallies = (", ".join(f"{status} {n}" for status, n in step.counts.items() if n) for step in steps)
-        return "; ".join(tallies)
+        return ", then ".join(f"({tally})" for tally in tallies)
     drifted = sum(step.counts["DRIFT"] > 0 for step in steps)
     undecided = sum(step.counts["UNVERIFIABLE"] > 0 and not step.counts["DRIFT"] for step in steps)
     return (

@@ -16,7 +16,15 @@ from crucible.trust.bundles import MANIFEST, Content, damage
 
 FREE_BYTES, MAX_RATIO = 2**26, 100
 """A zip may unpack to the first, or to so many times its own size. `pack` keeps within that."""
-_MALFORMED = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, NotImplementedError, ValueError)
+_MALFORMED = (
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+    EOFError,
+    NotImplementedError,
+    OverflowError,
+    ValueError,
+)
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _LONGEST_DESCRIPTOR = 24
 _UNICODE_PATH = 0x7075

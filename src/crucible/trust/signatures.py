@@ -35,7 +35,7 @@ class Trust:
     def _signature(self, store: Store, path: str, message: bytes) -> Signature:
         from crucible.trust import ssh
 
-        if not ssh.is_installed():
+        if not ssh.installed_at():
             return Signature(None, problem="there is no ssh-keygen to check it with")
         data = read_listed(store, path)
         if (key := ssh.key_of(data, message)) is None:
@@ -64,7 +64,7 @@ class Trust:
 
 def with_report(on_entry: list[Signature], on_report: list[Signature]) -> list[Signature]:
     """A key covers the report only where that signature is trusted as far as the entry's is."""
-    trusted = {signature.key: signature.trusted for signature in on_report}
+    trusted = {signature.key: signature.trusted for signature in on_report if signature.key}
     return [
         replace(one, covers_report=one.key in trusted and trusted[one.key] >= one.trusted) for one in on_entry
     ]

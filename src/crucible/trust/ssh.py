@@ -19,8 +19,11 @@ _BINARY_REVOCATIONS = b"SSHKRL\n\0"
 _ARMOUR = re.compile(rb"-----BEGIN SSH SIGNATURE-----\n([A-Za-z0-9+/=\n]+)-----END SSH SIGNATURE-----\n")
 
 
-def is_installed() -> bool:
-    return shutil.which("ssh-keygen") is not None
+def installed_at() -> str | None:
+    """Never in the current folder, where Windows looks first and which may be a stranger's checkout."""
+    name = "ssh-keygen.exe" if os.name == "nt" else "ssh-keygen"
+    places = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
+    return next(filter(shutil.which, places), None)
 
 
 def sign(key: StrPath, messages: Sequence[bytes]) -> list[bytes]:
@@ -160,7 +163,7 @@ def _keygen(words: list[str], given: bytes | None) -> subprocess.CompletedProces
 
 
 def _keygen_path() -> str:
-    if (path := shutil.which("ssh-keygen")) is None:
+    if (path := installed_at()) is None:
         raise InputError("signatures need ssh-keygen. Install OpenSSH 8.9 or newer.")
     return path
 
