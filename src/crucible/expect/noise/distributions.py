@@ -1,7 +1,7 @@
 """Quantiles of the distributions that the methods need.
 
 Importing SciPy takes about as long as reading a million rows. So it loads on first use, and large counts
-do without it: their series agree with it to 7 digits or more.
+do without it: their series agree with it to 7 digits at usual confidences, and to 5 at extreme ones.
 """
 
 from functools import lru_cache
@@ -11,6 +11,7 @@ from statistics import NormalDist
 LARGE = 1000
 
 
+@lru_cache(maxsize=256)
 def normal_reach(alpha: float) -> float:
     """The standard errors to each side of a two-sided interval."""
     return -NormalDist().inv_cdf(alpha / 2)
@@ -37,7 +38,8 @@ def beta_quantile(a: float, b: float, share: float) -> float:
         return exp(log(share) / a)
     if a == 1:
         return -expm1(log1p(-share) / b) if share < 1 else 1.0
-    if min(a, b) >= LARGE and 1e-6 < share < 1 - 1e-6:
+    # LARGE must not rise: SciPy 1.17 can be far off where the smaller shape is exactly 1000.
+    if min(a, b) >= LARGE and share < 1:
         return 1 / (1 + exp(-_log_odds_quantile(a, b, NormalDist().inv_cdf(share))))
     from scipy.special import betaincinv
 

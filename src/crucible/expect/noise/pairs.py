@@ -3,14 +3,15 @@
 from functools import cached_property
 from math import sqrt
 
-import numpy as np
-
 from crucible.expect.noise.interval import Ends, Interval
 from crucible.expect.noise.paired_means import PairedMeans
 from crucible.expect.noise.paired_quantiles import PairedQuantiles
 from crucible.expect.noise.paired_rates import PairedRates
 from crucible.expect.noise.sample import Floats, Statistic
 from crucible.expect.noise.spread import pulls
+
+HUGE = 1e100
+"""Beyond this, row-by-row arithmetic could overflow."""
 
 
 class Pair:
@@ -35,7 +36,7 @@ class Pair:
 
     def _method(self, alpha: float) -> PairedRates | PairedMeans | PairedQuantiles | None:
         a, b, q, groups = self.a.sample, self.b.sample, self.a.q, self.coarser.groups
-        if q != self.b.q or q in (0, 1):
+        if q != self.b.q or q in (0, 1) or max(a.size, b.size) > HUGE:
             return None
         key = None if q is None else alpha
         if key not in self._methods:
@@ -56,4 +57,4 @@ class Pair:
 def _scores(statistic: Statistic) -> Floats:
     """Which way each row moves the statistic."""
     sample = statistic.sample
-    return sample.values / sample.size if statistic.q is None else np.sign(sample.values - statistic.estimate)
+    return sample.values / sample.size if statistic.q is None else sample.sides(statistic.q)

@@ -36,8 +36,7 @@ def rows_worth(sample: Sample, groups: Groups | None, q: float, alpha: float) ->
     if groups is None:
         return sample.rows
     # Few rows lie in a tail, too few to show how they cluster, so the median has a say as well.
-    sides = (np.sign(sample.values - sample.quantile(at)) for at in {q, 0.5})
-    return min(effective_rows(side, groups, alpha) for side in sides)
+    return min(effective_rows(sample.sides(at), groups, alpha) for at in {q, 0.5})
 
 
 def quantile_interval(sample: Sample, q: float, alpha: float) -> Interval:

@@ -103,6 +103,11 @@ class Sample:
             return 0
         return int(np.count_nonzero((self.values == 0) | (self.values == 1)))
 
+    def sides(self, q: float) -> Floats:
+        """1 for each row above the quantile, -1 for each below, and 0 for a tie."""
+        value = self.quantile(q)
+        return (self.values > value).astype(np.float64) - (self.values < value)
+
     def quantile(self, q: float) -> float:
         """Interpolated linearly, as NumPy does by default."""
         place = q * (self.rows - 1)
