@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from reading import Reading, cells, lacking
 
 from crucible.base.numbers import exact
+from crucible.expect.data import Lacking
+from crucible.readers import delimited, plain_csv
 
 CLEAN = "name,ok,ms\nalpha,true,10.5\nbeta,false,20\ncafé,true,-3.25\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -178,8 +180,6 @@ def test_every_number_is_read_as_written(tmp_path_factory, rows):
 
 @given(st.text('ab1,;"\n\r\t #.%', max_size=40))
 def test_any_text_gives_whole_columns_or_a_reason(tmp_path_factory, text):
-    from crucible.expect.data import Lacking
-
     try:
         table = Reading(tmp_path_factory.mktemp("t"))("csv", text)
         lengths = {len(cells(table, name)) for name in table.names()}
@@ -187,3 +187,53 @@ def test_any_text_gives_whole_columns_or_a_reason(tmp_path_factory, text):
         assert refusal.problem.startswith("a")
     else:
         assert lengths == {table.rows()}
+
+
+POOLS = [
+    ["1", "-20", str(2**53 + 1), "7", ""],
+    ["0.5", "1e-05", "3", "0.30000000000000004", "1.2345678901234567e-05", "-0", ""],
+    [
+        "0.5",
+        "0.10000000000000001",
+        str(2**53 + 1),
+        str(10**20),
+        "1e400",
+        "007",
+        "+1",
+        "1.",
+        " 2",
+        "NA",
+        "inf",
+    ],
+    ["true", "FALSE", "a", "é", "Total", "k", "", " ", "5%", "1.200"],
+]
+plain_columns = st.sampled_from(POOLS).flatmap(
+    lambda pool: st.lists(st.sampled_from(pool), min_size=4, max_size=4)
+)
+
+
+@given(plain_columns, plain_columns, st.sampled_from(",;"), st.sampled_from(["\n", "\r\n"]), st.booleans())
+def test_a_large_file_reads_as_a_small_one_does(tmp_path_factory, first, second, separator, end, varied):
+    text = "\ufeff" + end.join(map(separator.join, [("k", "v"), *zip(first, second, strict=True)]))
+    read = Reading(tmp_path_factory.mktemp("t"))
+
+    def outcome():
+        try:
+            table = read("csv", text)
+            columns = [table.child(name) for name in table.names()]
+            written = [column.written and cells(column.written()) for column in columns]
+            return table.rows(), written, [(cells(column), column.odd, column.unit) for column in columns]
+        except Lacking as refusal:
+            return refusal.problem
+
+    small = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "LARGE_BYTES", 0)
+        patch.setattr(plain_csv, "_SAMPLE", 1 if varied else 100)
+        assert outcome() == small
+
+
+@pytest.mark.parametrize("last", ["7\n", "7,1,2\n", "7\n8,1,2\n", "7,1\r8\n"])
+def test_a_large_file_with_a_row_of_another_width_is_refused(read, monkeypatch, last):
+    monkeypatch.setattr(delimited, "LARGE_BYTES", 0)
+    assert "where the header has 2" in lacking(read("csv", long_file(last).replace("\n\n", "\n")).rows)

@@ -86,15 +86,15 @@ def column_from(
                     known[cell] = number_in(cell, decimal_comma)
                 except NoNumber:
                     comma = "," in cell and _DECIMAL.fullmatch(cell.strip().replace(",", "."))
-                    return _text_column(
+                    return text_column(
                         cells, start + batch.index(cell), place, table, _COMMA if comma else ""
                     )
             values += map(known.__getitem__, batch)
     if decimal_comma and (row := doubtful_point(numbers)) is not None:
         doubt = ", and where ';' separates, its '.' may mark thousands or decimals; write decimals with ','"
-        return _text_column(cells, row, place, table, doubt)
+        return text_column(cells, row, place, table, doubt)
     column = column_of(values, place, table=table, unit=unit)
-    column.written = lambda: _text_column(read(), 0, place, table)
+    column.written = lambda: text_column(read(), 0, place, table)
     return column
 
 
@@ -139,7 +139,7 @@ def doubtful_point(cells: Sequence[str]) -> int | None:
     return None if decimal else doubtful
 
 
-def _text_column(cells: Sequence[str], odd: int, place: Place, table: Table | None, why: str = "") -> Column:
+def text_column(cells: Sequence[str], odd: int, place: Place, table: Table | None, why: str = "") -> Column:
     import numpy as np
 
     texts = list(map(str.strip, cells))

@@ -1,6 +1,7 @@
 """CSV and TSV, as programs write them and as spreadsheets save them."""
 
 import csv
+import os
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -12,15 +13,18 @@ from typing import Any, TextIO
 
 from msgspec import Struct
 
-from crucible.expect.data import Lacking, Node
+from crucible.expect.data import Column, Lacking, Node
 from crucible.readers import File, Options
 from crucible.readers.files import empty_file, encoding_of, unreadable
 from crucible.readers.grid import Body, Even, Grid, batched
 from crucible.readers.joined import joined
-from crucible.readers.layout import SAMPLE_ROWS, Row, filled, header_index
+from crucible.readers.layout import SAMPLE_ROWS, Row, filled, header_index, label_of
+from crucible.readers.plain_csv import is_plain, quick_column, read_cells
 from crucible.readers.recognise import looks_like
 
 MAX_CELL = 1 << 27
+LARGE_BYTES = 16 << 20
+"""From here on, Polars repays the time that it takes to load."""
 _BLOCK = 1 << 15
 # In order of preference: a comma often stands unquoted inside cells that the others separate.
 _SEPARATORS = "\t;,|"
@@ -75,7 +79,12 @@ def _table(file: File, format: str) -> Grid:
         for _ in _records(file, dialects[0]):
             pass
         raise empty_file(file)
-    return _Delimited(file, *best[1:])
+    _, dialect, first, header = best
+    large = os.path.getsize(file.path) >= LARGE_BYTES and encoding_of(file).startswith("utf-8")
+    plain = large and first == 1 and len(header) > 1 and dialect.separator in _SEPARATORS
+    if plain and is_plain(file.path, dialect.separator, len(header)):
+        return _Plain(file, dialect, first, header)
+    return _Delimited(file, dialect, first, header)
 
 
 def _sample(file: File, dialect: Dialect, skip: int) -> list[Row]:
@@ -183,3 +192,44 @@ class _Delimited(Grid):
                 raise
         self._dialect = Dialect("\t", quoted=False)
         return super().gather(indexes)
+
+
+class _Plain(_Delimited):
+    """Takes the quick way, unless the rows turn out to need a closer look."""
+
+    def __init__(self, file: File, dialect: Dialect, first: int, header: Row) -> None:
+        super().__init__(file, dialect, first, header)
+        self._series: dict[int, Any] = {}
+        self._quick: bool | None = None
+
+    def rows(self) -> int:
+        self._is_quick()
+        return super().rows()
+
+    def column(self, name: str) -> Column:
+        index = self.header.index(name)
+        self._wanted.add(name)
+        if self._is_quick() and index not in self._series:
+            self._series |= self._read([index]) or {}
+        if index not in self._series:
+            return super().column(name)
+        self._wanted.clear()
+        read = partial(self._take, name)
+        return quick_column(self._series.pop(index), self.place, self, read, self.decimal_comma)
+
+    def _read(self, indexes: Sequence[int]) -> dict[int, Any] | None:
+        return read_cells(self._file.path, self._dialect.separator, len(self.header), indexes)
+
+    def _is_quick(self) -> bool:
+        if self._quick is None:
+            self._refuse_doubtful_header()
+            series = self._read([i for i, name in enumerate(self.header) if not i or name in self._wanted])
+            self._quick = bool(series and self._only_data(series[0]))
+            if series and self._quick:
+                self._series, self._count = series, len(series[0])
+        return self._quick
+
+    def _only_data(self, first_cells: Any) -> bool:
+        """No empty rows, repeated headers or totals."""
+        cells = first_cells.fill_null("").str.strip_chars()
+        return bool(len(cells)) and not cells.is_in(["", self.header[0]]).any() and not label_of([cells[-1]])

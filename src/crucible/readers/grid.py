@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from msgspec import Struct
 
-from crucible.expect.data import Lacking, Node, Table
+from crucible.expect.data import Column, Lacking, Node, Table
 from crucible.readers.cells import column_from, tidy
 from crucible.readers.files import no_collection
 from crucible.readers.layout import Row, filled, is_number, is_sure_label, label_of, looks_like_units, sums_up
@@ -99,9 +99,12 @@ class Grid(Table):
                 "measurement", f"{self.name} has several columns named {key!r}. Rename all but one."
             )
         if key not in self._built:
-            self._built[key] = column_from(partial(self._take, key), self.place, self, self.decimal_comma)
+            self._built[key] = self.column(key)
             self._built[key].note = self.note
         return self._built[key]
+
+    def column(self, name: str) -> Column:
+        return column_from(partial(self._take, name), self.place, self, self.decimal_comma)
 
     def written(self, name: str) -> list[str | None]:
         self.child(name)
