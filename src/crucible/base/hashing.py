@@ -5,6 +5,8 @@ import json
 
 spelled = json.JSONEncoder(sort_keys=True, ensure_ascii=False, check_circular=False).encode
 """The one canonical spelling, for identities. Records are sealed over their stored bytes instead."""
+spelled_text = json.encoder.encode_basestring
+"""The same for text alone, without the cost of setting up an encoder for each of many small values."""
 
 
 def sha256(data: bytes) -> str:

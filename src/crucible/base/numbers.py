@@ -14,6 +14,7 @@ from fractions import Fraction
 Number = float | str
 """The form that records hold."""
 
+_NUMBERS = (float, int, Decimal, Fraction)
 MAX_DIGITS = 1000
 """Bounds the digits and the exponent, since 1e999999999 written out would fill the memory."""
 
@@ -35,7 +36,7 @@ def parse_decimal(text: str) -> float | Decimal:
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, int | float | Decimal | Fraction) and not isinstance(value, bool)
+    return isinstance(value, _NUMBERS) and not isinstance(value, bool)
 
 
 def exact(value: object) -> Fraction | None:

@@ -29,6 +29,8 @@ class Procedures:
         self.confidence = confidence or DEFAULT_CONFIDENCE
         for name, source in self.sources.items():
             try:
+                if not name.isidentifier():
+                    raise InputError("an expectation could not name it. Use letters, digits and _ alone.")
                 self._check_source(source)
             except InputError as error:
                 raise InputError(f"{file_name}, sources.{name}: {error}") from None

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from math import isfinite
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -61,12 +62,12 @@ def convert(document: Any, shape: type[T], name: str, place: str = "") -> T:
         ) from None
 
 
-def number(value: object, name: str, place: str) -> Number | None:
-    if value is None:
-        return None
+def number(value: object, place: str, key: str) -> Number | None:
+    if value is None or (type(value) is float and isfinite(value)):
+        return value
     if not is_number(value):
         raise InputError(
-            f"{name}, {place}: found {value!r:.40} where a number belongs. Write one, without quotes."
+            f"{place}{key}: found {value!r:.40} where a number belongs. Write one, without quotes."
         )
     return stored(value)  # type: ignore[arg-type]
 

@@ -102,22 +102,23 @@ def _rows(given: GivenMeasurements) -> Iterator[_Found]:
 
         name = os.fspath(given)
         rows = (
-            (place, convert(cells, Row, name, place))
+            (f"{name}, {place}", convert(cells, Row, name, place))
             for place, cells in table_rows(name, Row.__struct_fields__)
         )
     else:
         document, name = load_document(_as_document(given), "measurements")
         rows = (
-            (f"measurements[{i}]", row) for i, row in enumerate(convert(document, _Rows, name).measurements)
+            (f"{name}, measurements[{i}]", row)
+            for i, row in enumerate(convert(document, _Rows, name).measurements)
         )
         del document
     for place, row in rows:
         yield (
-            f"{name}, {place}",
+            place,
             row.claim,
             Measurement(
-                number(row.deviation, name, place + ".deviation"),
-                number(row.tolerance, name, place + ".tolerance"),
+                number(row.deviation, place, ".deviation"),
+                number(row.tolerance, place, ".tolerance"),
                 row.method or "",
                 (row.evidence,) if isinstance(row.evidence, str) else row.evidence or (),
                 row.claim_sha256,
@@ -137,11 +138,11 @@ def _as_document(given: GivenMeasurements) -> Any:
 
 
 def _specs(specs: Mapping[str, Any], substrate: Mapping[str, Any], name: str, home: str) -> Iterator[_Found]:
-    values = {key: number(value, name, f"{home}[{key!r}]") for key, value in substrate.items()}
+    values = {key: number(value, f"{name}, {home}", f"[{key!r}]") for key, value in substrate.items()}
     for word, written in specs.items():
         place = f"specs[{word!r}]"
         row = convert(written, _SpecKeys, name, place)
-        predicted = number(row.predicted, name, f"{place}.predicted")
+        predicted = number(row.predicted, f"{name}, {place}", ".predicted")
         spec = Spec("nan" if predicted is None else predicted, row.observe, row.metric)
         # An absent key is no measurement; a null is a value that cannot be used.
         observed = values.get(row.observe)
@@ -152,7 +153,7 @@ def _specs(specs: Mapping[str, Any], substrate: Mapping[str, Any], name: str, ho
             word,
             Measurement(
                 deviation=spec.deviation(observed),
-                tolerance=number(row.tolerance, name, f"{place}.tolerance"),
+                tolerance=number(row.tolerance, f"{name}, {place}", ".tolerance"),
                 method="substrate",
                 spec=spec,
                 observed=observed,

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from crucible.base.errors import InputError
-from crucible.base.hashing import identity
+from crucible.base.hashing import identity, sha256, spelled, spelled_text
 from crucible.base.numbers import Number, approximate, is_number, stored
 from crucible.model.source import Source
 
@@ -98,15 +98,16 @@ def claim_hash(
     procedure: Procedure | None,
     quoted_in: str | None,
 ) -> str:
-    hashed: dict[str, object] = {"falsification": falsification, "text": text}
+    if procedure is not None:
+        page = {} if quoted_in is None else {"quoted_in": quoted_in}
+        return identity(
+            {"falsification": falsification, "text": text, **page, **msgspec.to_builtins(procedure)}
+        )
+    keys = f'"falsification": {spelled_text(falsification)}, "text": {spelled_text(text)}'
     if tolerance is not None:
         near = approximate(tolerance)
-        hashed["tolerance"] = tolerance if near is None else near
-    if procedure is not None:
-        hashed |= msgspec.to_builtins(procedure)
-        if quoted_in is not None:
-            hashed["quoted_in"] = quoted_in
-    return identity(hashed)
+        keys += f', "tolerance": {spelled(tolerance) if near is None else repr(near)}'
+    return sha256(f"{{{keys}}}".encode())
 
 
 def sources_in_use(names: Sequence[str], defined: Mapping[str, Source]) -> dict[str, Source]:
@@ -125,6 +126,6 @@ def normal(text: str) -> str:
 
 
 def is_visible(text: str) -> bool:
-    if "!" <= text[:1] <= "~":
+    if "!" <= text < "\x7f":
         return True
     return any(unicodedata.category(c)[0] in "LNPS" and c not in _BLANKS for c in text)

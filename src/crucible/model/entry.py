@@ -5,6 +5,7 @@ seal is the SHA-256 of the whole file. See docs/format.md.
 """
 
 from collections.abc import Mapping, Sequence
+from io import BytesIO
 from typing import Any, Literal
 
 import msgspec
@@ -110,8 +111,8 @@ class Entry(Struct, frozen=True, gc=False):
 
 
 def judge(thesis: Thesis, findings: Findings, pins: Pins) -> list[Verdict]:
-    pinned = [pins.get(claim.sha256) for claim in thesis.claims] if pins else [None] * len(thesis.claims)
-    return list(map(verdict_for, thesis.claims, findings.measurements, pinned))
+    pairs = zip(thesis.claims, findings.measurements, strict=False)
+    return [verdict_for(claim, measurement, pins.get(claim.sha256)) for claim, measurement in pairs]
 
 
 def verdict_rows(verdicts: Sequence[Verdict]) -> list[VerdictRow]:
@@ -170,7 +171,7 @@ _decode_rows = msgspec.json.Decoder(list[VerdictRow]).decode
 
 
 def decode_body(data: bytes, header: Header) -> tuple[Findings, list[VerdictRow]]:
-    lines = data.splitlines(keepends=True)[1:]
+    lines = BytesIO(data).readlines()[1:]
     if header.kind == "registration":
         if lines or header.measurement_seal or header.verdict_seal:
             raise DamageError("is a registration that holds results")

@@ -10,15 +10,15 @@ if TYPE_CHECKING:
 
 def figures(verdict: "Verdict") -> tuple[str, str]:
     """What was found and what is needed, such as "1.62x [1.55, 1.70], n=30" and ">= 2x"; or empty."""
-    measurement, expectation, reading = verdict.measurement, verdict.expectation, verdict.reading
-    if expectation is None:
-        found = measurement is not None and measurement.deviation is not None
+    if verdict.claim.procedure is None:
+        found, tolerance = verdict.measurement and verdict.measurement.deviation, verdict.tolerance
         return (
-            f"deviation {plain(measurement.deviation)}" if measurement and found else "",
-            "" if verdict.tolerance is None else f"<= {plain(verdict.tolerance)}",
+            "" if found is None else f"deviation {plain(found)}",
+            "" if tolerance is None else f"<= {plain(tolerance)}",
         )
     from crucible.expect.display import show_bound, show_value
 
+    expectation, reading = verdict.claim.procedure.expectations[verdict.part], verdict.reading
     if reading is None or reading.observed is None:
         return "", show_bound(expectation.bound)
     value = show_value(reading, expectation.bound)
@@ -28,7 +28,7 @@ def figures(verdict: "Verdict") -> tuple[str, str]:
         value += f" ({reading.note})"
     if reading.n is not None:
         value += f", n={reading.n:,}"
-    if verdict.claim.procedure and verdict.claim.procedure.exact:
+    if verdict.claim.procedure.exact:
         value += ", exact"
     return value, show_bound(expectation.bound)
 

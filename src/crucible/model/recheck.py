@@ -22,6 +22,8 @@ def check_thesis(thesis: Thesis) -> None:
         raise DamageError("holds no claims, or two with one id")
     if thesis_seal(thesis.title, thesis.disposition, thesis.claims) != thesis.seal:
         raise DamageError("does not match the thesis's seal")
+    if any(claim.procedure and claim.tolerance is not None for claim in thesis.claims):
+        raise DamageError("holds a measured claim with a tolerance")
     sources = thesis.sources
     for procedure in (claim.procedure for claim in thesis.claims if claim.procedure):
         if not procedure.expect or any(sources[name] != source for name, source in procedure.sources.items()):

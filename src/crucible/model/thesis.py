@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from crucible.base.errors import InputError
-from crucible.base.hashing import sha256, spelled
+from crucible.base.hashing import sha256, spelled, spelled_text
 from crucible.model.claim import SHORT_ID, Claim, is_visible, normal
 from crucible.model.source import Source
 
@@ -50,7 +50,8 @@ def make_thesis(
     _refuse_repeats("the same claim", [claim.sha256 for claim in claims])
     _refuse_repeats("one id", [claim.id for claim in claims])
     # Without an id of its own, a claim is known to the gate by its text alone.
-    _refuse_repeats("one text and no id", [(c.id if c.has_own_id else "") + "\0" + c.text for c in claims])
+    if len({claim.text for claim in claims}) < len(claims):
+        _refuse_repeats("one text and no id", [c.id * c.has_own_id + "\0" + c.text for c in claims])
     title = normal(title)
     seal = thesis_seal(title, disposition, claims)
     return Thesis(normal(id or seal[:SHORT_ID]), seal, title, normal(name or title), disposition, claims)
@@ -58,7 +59,7 @@ def make_thesis(
 
 def thesis_seal(title: str, disposition: str, claims: Iterable[Claim]) -> str:
     # Each row has to be spelled to be ordered, so the list is joined from those spellings.
-    rows = sorted(f'{{"id": {spelled(claim.id)}, "sha256": "{claim.sha256}"}}' for claim in claims)
+    rows = sorted(f'{{"id": {spelled_text(claim.id)}, "sha256": "{claim.sha256}"}}' for claim in claims)
     rest = spelled({"disposition": disposition, "title": title})
     return sha256(f'{{"claims": [{", ".join(rows)}], {rest[1:]}'.encode())
 

@@ -93,17 +93,19 @@ def verdict_for(claim: Claim, measurement: Measurement | None, pin: Pin | None =
         return _lacking("measurement", claim, measurement, grounds.not_measured)
     if measurement.spec is not None and measurement.observed is None:
         return _lacking("measurement", claim, measurement, grounds.not_observed)
-    if measurement.unbound or measurement.claim_sha256 not in (None, claim.sha256):
+    if measurement.unbound or (
+        measurement.claim_sha256 is not None and measurement.claim_sha256 != claim.sha256
+    ):
         return _lacking("binding", claim, measurement, grounds.unbound)
 
     given = claim.tolerance if measurement.tolerance is None else measurement.tolerance
     deviation: Any = measurement.deviation
     tolerance: Any = given
-    if not (type(deviation) is type(tolerance) is float):
+    if type(deviation) is not float or type(tolerance) is not float:
         deviation, tolerance = exact(deviation), exact(tolerance)
-    if deviation is None or not 0 <= deviation < inf:
+    if deviation is None or not 0.0 <= deviation < inf:
         return _lacking("value", claim, measurement, grounds.unusable_deviation)
-    if tolerance is None or not 0 < tolerance < inf:
+    if tolerance is None or not 0.0 < tolerance < inf:
         return _lacking("tolerance", claim, measurement, grounds.unusable_tolerance)
     fixed = pin.tolerance if claim.tolerance is None and pin is not None else claim.tolerance
     if fixed is not None and fixed != given and exact(fixed) != exact(given):
@@ -114,7 +116,7 @@ def verdict_for(claim: Claim, measurement: Measurement | None, pin: Pin | None =
     margin = (tolerance - deviation) / tolerance
     if type(margin) is not float or margin == -inf:
         margin = clamped(margin)
-    return Verdict("MATCH" if margin >= 0 else "DRIFT", None, margin, claim, measurement, grounds.deviation)
+    return Verdict("MATCH" if margin >= 0.0 else "DRIFT", None, margin, claim, measurement, grounds.deviation)
 
 
 def _weakest_part(claim: Claim, procedure: Procedure, measurement: Measurement | None) -> Verdict:

@@ -29,8 +29,7 @@ def remark(verdict: Verdict) -> str:
     """What the numbers leave unsaid: the next step, the weakest of several parts, a limit of the data."""
     if verdict.lacks:
         return verdict.grounds
-    procedure, reading = verdict.claim.procedure, verdict.reading
-    if procedure is None or reading is None:
+    if (procedure := verdict.claim.procedure) is None or (reading := verdict.reading) is None:
         return ""
     weakest = f"weakest: {procedure.expect[verdict.part]}" if len(procedure.expect) > 1 else ""
     note = "" if reading.note in figures(verdict)[0] else reading.note

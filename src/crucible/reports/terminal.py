@@ -44,9 +44,9 @@ class Screen(Struct, frozen=True):
 
     def table(self, items: Iterable[Item]) -> Iterator[str]:
         rows = list(items)
-        word_width, id_width, numbers_width = (
-            max((len(row[i]) for row in rows), default=0) for i in range(3)
-        )
+        if not rows:
+            return iter(())
+        word_width, id_width, numbers_width, *_ = (max(map(len, cells)) for cells in zip(*rows, strict=True))
         id_width, numbers_width = min(id_width, _MAX_ID), min(numbers_width, _MAX_NUMBERS)
         columns = f"%-{word_width}s  " + f"%-{id_width}s" + "  " * bool(id_width) + f"%-{numbers_width}s"
         columns += "  " * bool(numbers_width) + "%s"
