@@ -114,6 +114,14 @@ def test_a_table_with_no_rows_confirms_no_condition(lab):
     assert lab.outcome("count(r.a > 1) == 0") == lab.outcome("sum(r.a) == 0") == "measurement"
 
 
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [("a,b\n", {"format": "csv"}), ("crashed early\n", {"format": "text", "pattern": "warning: (?P<w>.+)"})],
+)
+def test_no_rows_is_no_count_of_zero(lab, text, keys):
+    assert "has no rows" in lab.add("r", text, **keys).problem("count(r) == 0", "measurement")
+
+
 def test_an_odd_cell_far_down_is_named(lab):
     lab.table("r", {"id": range(30_001), "t": [1] * 30_000 + ["oops"]})
     assert "'oops'" in lab.problem("max(r.t) < 5", "value")

@@ -28,7 +28,7 @@ FORMATS = {"t": "junit", "c": "lcov", "r": "csv", "b": "hyperfine", "d": None}
             "min(r.a) <= max(r.a)",
             "p50(r.a) <= p99(r.a)",
         ),
-        *("count(r.a > 1) <= count(r)", "median(b['x']) / median(b['y']) >= 0"),
+        *("count(r.a > 1) <= count(r)", "median(b['x']) / median(b['y']) >= 0", "exit_code(d) >= 0"),
     ],
 )
 def test_a_bound_that_cannot_fail_is_found(text):
@@ -43,7 +43,7 @@ def test_a_bound_that_cannot_fail_is_found(text):
         *(
             "t['a*'].passed <= t['b*'].total",
             "size(d) > 0",
-            "exit_code(d) >= 0",
+            "exit_code(d) <= 255",
             "d.x / d.y >= 0",
             "d.x > d.x",
         ),

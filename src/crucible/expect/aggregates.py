@@ -71,6 +71,10 @@ class Aggregator:
     def _count(self, call: Aggregate, found: Found | None) -> Result:
         whole_source = isinstance(call.argument, Path) and not call.argument.keys
         if found and isinstance(found.node, Table):
+            if not found.node.rows():
+                # A pattern that fits nothing, or a run that wrote only a header, must not pass as a count of 0.
+                mend = "Check what the source gave; if none is the right answer, have it write the number 0."
+                raise Lacking("measurement", f"{found.label} has no rows. {mend}")
             if call.where is None:
                 return Result(Fraction(found.node.rows()), notes=found.notes)
             rows = self._selector.rows(call.where, None)

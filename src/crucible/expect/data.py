@@ -15,6 +15,9 @@ from crucible.base.errors import nearest
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+NO_INTERVAL = "no interval"
+"""Noted on every reported figure that has no note of its own."""
+
 
 class Lacking(Exception):
     """A quantity cannot be had. Only the claims that touch it become UNVERIFIABLE.
@@ -40,7 +43,8 @@ class Node:
         return ()
 
     def child(self, key: str | int) -> "Node":
-        raise Lacking("measurement", f"there is no {key!r}. {nearest(str(key), self.names())}".strip())
+        advice = nearest(str(key), self.names()) or "What stands before it has no parts, so leave it out."
+        raise Lacking("measurement", f"there is no {key!r}. {advice}")
 
 
 class Group(Node):

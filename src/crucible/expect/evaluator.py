@@ -6,7 +6,7 @@ from fractions import Fraction
 from crucible.base.numbers import exact, plain, stored
 from crucible.expect.aggregates import Aggregator
 from crucible.expect.bound import Bound
-from crucible.expect.data import Column, Figure, Lacking, Summaries, Summary
+from crucible.expect.data import NO_INTERVAL, Column, Figure, Lacking, Summaries, Summary
 from crucible.expect.forms import Form, Operation, form_of, zero_divisor
 from crucible.expect.memo import Memo
 from crucible.expect.origin import Found, Origin, unlike_units
@@ -17,7 +17,6 @@ from crucible.expect.syntax import Abs, Aggregate, Arithmetic, Comparison, Const
 from crucible.expect.uncertainty import with_interval
 from crucible.expect.units import combined
 
-NO_INTERVAL = "no interval"
 _ZERO = Constant(Fraction(0))
 _MINUS_ONE = Fraction(-1)
 

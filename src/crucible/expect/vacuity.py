@@ -60,8 +60,8 @@ class _Analysis:
         match term:
             case Constant(value):
                 return Range(value, value)
-            case Fact(function):
-                return Range() if function == "exit_code" else _NOT_NEGATIVE
+            case Fact():
+                return _NOT_NEGATIVE
             case Path():
                 return self._field(term)
             case Abs(operand):

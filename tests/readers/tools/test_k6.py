@@ -34,7 +34,7 @@ def test_durations_are_milliseconds_and_say_that_they_include_failures(tools, fi
     written = values_of(tools.document(file), "http_req_duration")["p(95)"]
     judged = tools.judge("k6", file, "s.http_req_duration['p(95)'] < 1 s")
     assert (judged.outcome, judged.observed) == ("MATCH", approx(written / 1000))
-    assert "includes 2 failed requests" in judged.grounds
+    assert "no interval; includes 2 failed requests" in judged.grounds
 
 
 def test_counters_have_a_size_or_a_rate(tools, file):

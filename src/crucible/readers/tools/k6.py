@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from crucible.base.numbers import exact, is_number
-from crucible.expect.data import Figure, Group, Lacking, Node
+from crucible.expect.data import NO_INTERVAL, Figure, Group, Lacking, Node
 from crucible.readers import File, Options
 from crucible.readers.tools.catalog import Entry, catalog_of
 from crucible.readers.tools.formats import load_json
@@ -52,7 +52,7 @@ class _Metric(Entry):
         units = {"rate": f"{unit or 'ops'}/s"} if counter else {"count": ""}
         note = ""
         if self.failed_requests and self.name.startswith("http_req_") and base == self.name:
-            note = f"includes {self.failed_requests} failed requests"
+            note = f"{NO_INTERVAL}; includes {self.failed_requests} failed requests"
         return Group(
             {key: partial(Figure, value, units.get(key, unit), note) for key, value in values.items()}
         )
@@ -112,7 +112,7 @@ def _share(name: str, passes: Fraction | None, fails: Fraction | None, counts_fa
         raise _unused(name)
     note = "k6 counts the failed requests as passes, and the good ones as fails" if counts_failures else ""
     parts: dict[str, Callable[[], Node]] = {
-        "rate": partial(Figure, passes / total, "", f"{passes} of {total}"),
+        "rate": partial(Figure, passes / total, "", f"{NO_INTERVAL}; {passes} of {total}"),
         "count": partial(Figure, total),
         "passes": partial(Figure, passes, "", note),
         "fails": partial(Figure, fails, "", note),
