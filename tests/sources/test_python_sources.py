@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 
@@ -51,3 +53,9 @@ def test_a_function_that_fails_gives_no_evidence(site, body, exit_code, shown):
     (run,) = collection.evidence["s"].runs
     assert (run.files, run.exit_code) == ((), exit_code)
     assert shown in collection.errors["s"] and "probe:f" in run.problem and shown not in run.problem
+    assert not any(word in collection.errors["s"] for word in ("Traceback", "child.py", "importlib"))
+
+
+def test_a_commands_exception_is_shown_by_its_place_and_cause(site):
+    errors = site.collect({"s": {"run": [sys.executable, "-c", "1 / 0"]}}).errors["s"]
+    assert "line 1" in errors and "ZeroDivisionError" in errors and "Traceback" not in errors

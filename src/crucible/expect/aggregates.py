@@ -72,7 +72,7 @@ class Aggregator:
         whole_source = isinstance(call.argument, Path) and not call.argument.keys
         if found and isinstance(found.node, Table):
             if not found.node.rows():
-                # A pattern that fits nothing, or a run that wrote only a header, must not pass as a count of 0.
+                # A pattern that fits nothing, or a lone header, must not pass as a count of 0.
                 mend = "Check what the source gave; if none is the right answer, have it write the number 0."
                 raise Lacking("measurement", f"{found.label} has no rows. {mend}")
             if call.where is None:

@@ -43,6 +43,14 @@ def plain(value: Any) -> Any:
     raise TypeError(f"JSON has no {type(value).__name__}")
 
 
+def show(kind: type[BaseException], error: BaseException, frames: object) -> None:
+    """An exception with only the user's frames."""
+    shown = traceback.TracebackException.from_exception(error)
+    plumbing = (__file__, importlib.__file__, "<frozen ")
+    shown.stack[:] = [frame for frame in shown.stack if not frame.filename.startswith(plumbing)]
+    sys.stderr.writelines(shown.format())
+
+
 def main(target: str, value_file: str) -> None:
     arguments = json.loads(sys.stdin.buffer.read())
     module, _, name = target.partition(":")
@@ -53,8 +61,8 @@ def main(target: str, value_file: str) -> None:
         function: Any = importlib.import_module(module)
         for part in name.split("."):
             function = getattr(function, part)
-    except (Exception, SystemExit):
-        traceback.print_exc()
+    except (Exception, SystemExit) as error:
+        show(type(error), error, None)
         sys.exit(NOT_FOUND)
     value = function(*arguments)
     if isinstance(value, Coroutine):
@@ -73,4 +81,5 @@ def main(target: str, value_file: str) -> None:
 
 
 if __name__ == "__main__":
+    sys.excepthook = show
     main(*sys.argv[1:])

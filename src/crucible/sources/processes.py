@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import select
 import signal
 import subprocess
@@ -22,6 +23,8 @@ from crucible.sources.process_trees import ProcessTree
 MAX_OUTPUT = 2 << 30
 TAIL_BYTES = 4000
 TAIL_LINES = 20
+# The heading tells nothing that its frames do not, and reads as if crucible itself had crashed.
+_TRACEBACK_HEADING = re.compile(r"\W*(?:E +|Exception Group )?Traceback(?: \(most recent call last\))?:")
 GRACE = 0.5
 """Seconds that a command has to obey SIGTERM, and that its children have to finish writing after it."""
 _TICK = 0.05
@@ -160,7 +163,8 @@ class _Drain(threading.Thread):
     def finish(self) -> str:
         self.last_call = True
         self.join()
-        return "\n".join(self.tail.decode(errors="replace").strip().splitlines()[-TAIL_LINES:])
+        lines = self.tail.decode(errors="replace").strip().splitlines()
+        return "\n".join([line for line in lines if not _TRACEBACK_HEADING.match(line)][-TAIL_LINES:])
 
 
 def _supervise(
