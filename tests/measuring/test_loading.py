@@ -5,6 +5,7 @@ import pytest
 from measured import csv
 from msgspec.structs import replace
 
+import crucible
 from crucible.expect.noise.sequential import looks
 from crucible.measuring.measure import measure
 from crucible.model.evidence import Evidence, Run
@@ -143,3 +144,10 @@ def test_claims_on_fields_and_test_counts_load_no_numpy_and_no_table_engine(proj
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "polars", "scipy"} & set(loaded.split())
     assert project.json("run", "thesis.json")["verdicts"][0]["status"] == "MATCH"
+
+
+def test_a_function_that_raises_is_not_told_to_use_ok_exit(project):
+    project.write("probe.py", "def f():\n    raise ValueError\n")
+    thesis = project.measured({"s": {"python": "probe:f"}}, {"c": {"expect": "s > 1"}})
+    [verdict] = crucible.run(thesis).verdicts
+    assert verdict.lacks == "measurement" and "probe:f failed" in verdict.grounds

@@ -113,7 +113,7 @@ class LoadedSource(Origin):
         runs = runs_of(self.name, self.evidence)
         for index, run in enumerate(runs):
             failed = ended_badly(self.source, run)
-            if failed and (run.problem or self.source.format != "junit"):
+            if failed and self.source.run and (run.problem or self.source.format != "junit"):
                 raise lacking(self.name, which(index, runs) + bad_exit(run))
             if run.problem:
                 raise lacking(self.name, which(index, runs) + run.problem)
