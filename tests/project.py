@@ -31,7 +31,7 @@ class Project:
             timeout=120,
             **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
         )
-        assert "Traceback (most recent call last)" not in done.stderr.replace("| Traceback", ""), done.stderr
+        assert "Traceback (most recent call last)" not in done.stderr, done.stderr
         assert code in (None, done.returncode), (done.returncode, done.stdout, done.stderr)
         return done
 

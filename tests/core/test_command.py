@@ -51,6 +51,20 @@ def test_every_command_has_help_and_json(project):
     assert "..." not in listed.partition("Get started")[2]
 
 
+def test_a_report_never_replaces_an_input(project):
+    project.assess({"a": 0})
+    before = (project.folder / "thesis.json").read_bytes()
+    for words in (["run", "thesis.json", "--report"], ["ci", "--out"], ["report", "--out"]):
+        assert "looks like an input" in project.json(*words, "thesis.json", code=2)["error"]
+    assert (project.folder / "thesis.json").read_bytes() == before and crucible.verify().assessments == 1
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+def test_the_exit_code_stands_with_no_output_at_all(project):
+    words = " ".join(project.stated({"a": 0}))
+    assert subprocess.run(f"crucible check {words} >&- 2>&-", shell=True).returncode == 0
+
+
 def test_an_error_under_json_is_one_document(project):
     assert "nowhere.json" in project.json("run", "nowhere.json", code=2)["error"]
 

@@ -53,6 +53,34 @@ def test_only_rewording_and_tightening_pass(guarded, fresh, change, movement):
     assert movements(crucible.check(thesis)) == {"c": (movement, movement == "held")}
 
 
+@pytest.mark.parametrize(
+    "was, now, passes",
+    [
+        ("1 < d.v < 9", ["d.v > 1", "d.v < 9"], True),
+        ("1 < d.v < 9", ["d.v > 1", "d.v <= 9"], False),
+        ("1 < d.v < 9", "d.v > 1", False),
+        ("d.v <= d.w", "d.w >= d.v", True),
+        ("d.v < d.w", "d.w >= d.v", False),
+        ("d.v - d.w < 1", "d.w - d.v > -1", True),
+        ("d.v - d.w < 1", "d.w - d.v < 1", False),
+    ],
+)
+def test_another_spelling_of_a_bound_is_no_weakening(project, was, now, passes):
+    project.write("d.json", {"v": 5, "w": 5.5})
+    crucible.run(project.measured({"d": {"file": "d.json"}}, {"c": was}))
+    crucible.ci(write_baseline=BASELINE)
+    assert crucible.check(project.measured({"d": {"file": "d.json"}}, {"c": now})).passed == passes
+
+
+def test_a_source_that_breaks_is_a_regression_even_from_lacking_samples(project):
+    project.write("d.json", {"x": [1, 9, 20], "v": 1})
+    thesis = project.measured({"d": {"file": "d.json"}}, {"ok": "d.v == 1", "open": "mean(d.x) > 7"})
+    crucible.run(thesis)
+    crucible.ci(write_baseline=BASELINE)
+    project.write("d.json", {"v": 1})
+    assert movements(crucible.check(thesis))["open"] == ("regressed", False)
+
+
 def test_a_claim_without_an_id_is_matched_by_its_text(project):
     project.write("d.json", {"v": 5})
     thesis = {
@@ -216,6 +244,8 @@ def test_an_acceptance_covers_what_it_named_and_no_more(pull_request):
     crucible.ci(write_baseline=BASELINE, accept="slower disk")
     crucible.ci(write_baseline=BASELINE)
     assert passes_against_main(allow_accepted=True) and not passes_against_main()
+    words = ["check", *pull_request.stated({"a": 9, "b": 0}), "--against", "main"]
+    assert "slower disk. A reviewer" in pull_request.call(*words, code=1).stdout
     for later in ({"a": 9, "b": 9}, {"b": 0}):
         pull_request.stated(later)
         assert not passes_against_main(allow_accepted=True)

@@ -10,9 +10,9 @@ import crucible
 from crucible.inputs.thesis_file import load_thesis, thesis_schema
 
 SPELLINGS = {
-    "t.json": '{"title": "Größe", "claims": [{"text": "small", "falsification": "large", "tolerance": 1e-3}]}',
-    "t.toml": 'title = "Größe"\n[[claims]]\ntext = "small"\nfalsification = "large"\ntolerance = 0.001\n',
-    "t.yaml": "title: Größe\nclaims:\n  - text: small\n    falsification: large\n    tolerance: 1e-3\n",
+    "t.json": '{"title": "Größe", "claims": [{"text": "small", "falsification": "big", "tolerance": 1e-3}]}',
+    "t.toml": 'title = "Größe"\n[[claims]]\ntext = "small"\nfalsification = "big"\ntolerance = 0.001\n',
+    "t.yaml": "title: Größe\nclaims:\n  - text: small\n    falsification: big\n    tolerance: 1e-3\n",
 }
 
 
@@ -24,7 +24,7 @@ def recipe(value):
 @pytest.mark.parametrize("encoding, newline", [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
 def test_every_way_of_saving_a_thesis_gives_one_seal(project, name, encoding, newline):
     path = project.write(name, SPELLINGS[name].replace("\n", newline).encode(encoding))
-    claim = crucible.make_claim("small", "large", tolerance=0.001)
+    claim = crucible.make_claim("small", "big", tolerance=0.001)
     assert load_thesis(path).thesis == crucible.make_thesis("Größe", [claim])
 
 

@@ -151,8 +151,8 @@ from crucible.cli import main
 left = int(sys.argv.pop(1))
 def count(frame, event, function):
     global left
-    if event == "c_return" and function.__name__ in {"open", "write", "flush", "fsync", "replace", "mkdir", "unlink"}:
-        left -= bool(frame.f_globals["__name__"].startswith(("crucible.base.files", "crucible.registry.writing", "os")))
+    if event == "c_return" and function.__name__ in "open write flush fsync replace mkdir unlink".split():
+        left -= frame.f_globals["__name__"] in ("crucible.base.files", "crucible.registry.writing", "os")
         if not left:
             os.kill(os.getpid(), signal.SIGKILL)
 sys.setprofile(count)
@@ -243,3 +243,25 @@ def test_evidence_stays_out_of_commits(project):
     crucible.run(project.measured({"s": {"file": "s.json"}}, {"a": "s.v > 1"}))
     project.commit()
     assert list(project.registry.glob("evidence/*")) and "evidence" not in project.git("ls-files")
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("s.csv", "a\n1\nhunter2\n"),
+        ("s.csv", 'a\n1\nit\'s "hunter2"\n'),
+        ("s.csv", "a\n1\nit's hunter2\n"),
+        ("s.csv", "error hunter2,b\n1,2\n"),
+        ("s.jsonl", '{"a": 1}\nerror: hunter2\n'),
+        ("s.json", '{"a": [1, "hunter2"]}'),
+        ("s.json", '{"k": ["hunter2"], "a": 1, "a": 2}'),
+        ("s.yaml", "a: hunter2\na: 2"),
+    ],
+)
+def test_what_a_message_quotes_from_evidence_is_shown_and_not_sealed(project, name, content):
+    project.write(name, content)
+    ran = crucible.run(project.measured({"s": {"file": name}}, {"c": "max(s.a) == 1"}))
+    assert "hunter2" in ran.verdicts[0].grounds
+    sealed = latest_entry(project.registry).read_text()
+    assert "hunter2" not in sealed and "withheld" in sealed
+    assert crucible.verify().derived == 1

@@ -1,4 +1,4 @@
-"""The fixtures are what crucible-bench 1.6.0 wrote for three runs of one thesis, and for one that was only registered."""
+"""The fixtures are what crucible-bench 1.6.0 wrote: three runs of one thesis, and another registered."""
 
 import json
 import os

@@ -34,9 +34,17 @@ def test_an_agent_is_held_to_a_bound_registered_beforehand(project):
 
     async def script(client, call):
         tools = (await client.list_tools()).tools
-        assert {tool.name for tool in tools} == set(
-            "peek draft steelman register check verify log drift report".split()
-        )
+        assert {tool.name for tool in tools} == {
+            "peek",
+            "draft",
+            "steelman",
+            "register",
+            "check",
+            "verify",
+            "log",
+            "drift",
+            "report",
+        }
         assert all(tool.output_schema["required"] and tool.description for tool in tools)
         assert "3x faster" in (await call("draft", documents=["README.md"]))["text"]
         assert (await call("steelman", thesis="thesis.json"))["passed"]

@@ -35,10 +35,10 @@ def test_a_repeated_key_is_refused(read):
     assert "'a' appears twice" in lacking(lambda: read("json", '{"a": 1, "a": 2}'))
 
 
-def test_lists_are_joined_and_objects_are_ambiguous(read):
+def test_lists_are_joined_and_objects_become_rows(read):
     assert cells(read("json", "[1]", "[]", "[2]")) == [1, 2]
     assert cells(read("json", '[{"x": 1}]', '[{"x": 2}]'), "x") == [1, 2]
-    assert "ambiguous" in lacking(lambda: read("json", '{"x": 1}', '{"x": 2}'))
+    assert read("json", '{"x": 1}', '{"x": 2}').child("x").values.tolist() == [1, 2]
     assert "ambiguous" in lacking(lambda: read("json", "[1]", '[{"x": 2}]'))
 
 

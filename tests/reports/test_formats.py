@@ -83,9 +83,9 @@ def test_the_summary_of_ten_thousand_claims_fits_a_comment_with_failures_first(p
 
 
 THESES = {
-    "t.toml": 'title = "T"\n\n[[claims]]\ntext = "first"\n\n[[claims]]\ntext = "50%\\n::x"\nfalsification = "f"\n',
+    "t.toml": 'title="T"\n\n[[claims]]\ntext = "a"\n\n[[claims]]\ntext = "50%\\n::x"\nfalsification="f"\n',
     "t.yaml": 'title: T\nclaims:\n  - text: first\n\n\n  - falsification: f\n    text: "50%\\n::x"\n',
-    "t.json": '{"title": "T",\n"claims": [\n{"text": "first"},\n\n\n{\n"text": "50%\\n::x", "falsification": "f"}]}',
+    "t.json": '{"title":"T",\n"claims":[\n{"text":"a"},\n\n\n{\n"text": "50%\\n::x", "falsification":"f"}]}',
 }
 
 

@@ -9,6 +9,7 @@ from crucible.base.errors import InputError
 StrPath = str | os.PathLike[str]
 
 MAX_INPUT_BYTES = 256 * 2**20
+_INPUT_EXTENSIONS = (".toml", ".json", ".jsonl", ".yaml", ".yml", ".csv", ".tsv", ".py")
 
 
 def read_input(path: StrPath) -> bytes:
@@ -53,6 +54,14 @@ def write_output(path: StrPath, data: bytes) -> None:
     except OSError as error:
         raise write_failed(path, error) from None
     write_durably(os.path.realpath(path) if os.path.islink(path) else path, data)
+
+
+def refuse_input_as_output(path: StrPath | None) -> None:
+    """`run --report thesis.json` is an easy slip, and would cost the thesis."""
+    if path is not None and os.fspath(path).lower().endswith(_INPUT_EXTENSIONS) and os.path.isfile(path):
+        raise InputError(
+            f"{os.fspath(path)} looks like an input, so no report replaces it. Name a .md or .html file."
+        )
 
 
 def write_failed(path: StrPath, error: OSError) -> InputError:

@@ -1,6 +1,7 @@
 """The command line: arguments in, text out. Each command's module loads only when it is used."""
 
 import gc
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -77,7 +78,10 @@ def crucible() -> None:
 def main() -> None:
     # Records are large and hold no cycles, so looking for cycles at the usual rate only costs time.
     gc.set_threshold(200_000)
-    for stream in (sys.stdout, sys.stderr):
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+        stream = getattr(sys, name)
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:

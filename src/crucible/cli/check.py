@@ -4,7 +4,14 @@ import click
 
 from crucible.cli.common import json_option, screen, show
 from crucible.cli.gating import gate_options, publish
-from crucible.cli.judging import note_sources, progress, require_one_registry, run_options, write_report
+from crucible.cli.judging import (
+    note_sources,
+    progress,
+    require_one_registry,
+    run_options,
+    take_further_parts,
+    write_report,
+)
 
 
 @click.command("check")
@@ -19,6 +26,7 @@ def command(report: str | None, out: str | None, **given: Any) -> None:
     from crucible.operations.check import check
     from crucible.reports import terminal
 
+    take_further_parts(given)
     if report is not None:
         require_one_registry(given, "--report")
     with progress() as report_progress:

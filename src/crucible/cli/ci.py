@@ -25,8 +25,6 @@ def command(out: str | None, **given: Any) -> None:
     gated = ci(**given)
     publish(gated, out)
     if given["write_baseline"] is not None and not gated.written:
-        note(
-            f"{given['write_baseline']} was kept, as the gate fails against it. To lower it, add --accept REASON."
-        )
+        note(f"{given['write_baseline']} was kept, as the gate fails. To lower it, add --accept REASON.")
     lines = terminal.gated(screen(), gated.rows, gated.baseline, gated.written)
     show(gated, lambda: "\n".join(lines), code=int(not gated.passed))

@@ -26,7 +26,12 @@ def _remember_json(ctx: click.Context, _: click.Parameter, value: bool) -> None:
 
 
 json_option = click.option(
-    "--json", is_flag=True, expose_value=False, callback=_remember_json, help="Print one JSON document."
+    "--json",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_remember_json,
+    help="Print one JSON document.",
 )
 theses_argument = click.argument("thesis", nargs=-1, type=click.Path())
 registry_argument = click.argument("registry", default=".crucible", type=click.Path())
@@ -46,6 +51,15 @@ adversary_option = click.option(
 line_option = click.option(
     "--line", metavar="NAME", help="Only this line: a thesis's name, by default its title."
 )
+
+
+def report_file(ctx: click.Context, _: click.Parameter, path: str | None) -> str | None:
+    """For an option that names where a report goes, so that a slip shows before anything is measured."""
+    if path is not None:
+        from crucible.base.files import refuse_input_as_output
+
+        refuse_input_as_output(path)
+    return path
 
 
 def options(*decorators: Callable[[F], F]) -> Callable[[F], F]:

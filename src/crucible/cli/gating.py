@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from crucible.cli.common import options, wants_json, write
+from crucible.cli.common import options, report_file, wants_json, write
 
 if TYPE_CHECKING:
     from crucible.operations.baselines import Gated
@@ -15,7 +15,13 @@ gate_options = options(
     click.option("--against", metavar="REF", help="Read the baseline from this git ref."),
     click.option("--allow-accepted", is_flag=True, help="With --against: pass what this change accepted."),
     click.option("--partial", is_flag=True, help="Leave out baseline lines that were not measured."),
-    click.option("--out", type=click.Path(), metavar="FILE", help="Write the Markdown summary here."),
+    click.option(
+        "--out",
+        type=click.Path(),
+        callback=report_file,
+        metavar="FILE",
+        help="Write the Markdown summary here.",
+    ),
 )
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from crucible.cli.common import adversary_option, note, options, registry_option, theses_argument
+from crucible.cli.common import adversary_option, note, options, registry_option, report_file, theses_argument
 
 if TYPE_CHECKING:
     from crucible.operations.run import Ran
@@ -29,9 +29,20 @@ run_options = options(
     ),
     adversary_option,
     click.option(
-        "--report", type=click.Path(), metavar="FILE", help="Also write a report: .html, .md, .xml or .svg."
+        "--report",
+        type=click.Path(),
+        callback=report_file,
+        metavar="FILE",
+        help="Also write a report: .html, .md, .xml or .svg.",
     ),
 )
+
+
+def take_further_parts(given: dict[str, Any]) -> None:
+    """`--from parts/*` gives the option one folder and leaves the others among the theses."""
+    if given["parts"]:
+        given["parts"] += tuple(filter(os.path.isdir, given["thesis"]))
+        given["thesis"] = tuple(path for path in given["thesis"] if not os.path.isdir(path))
 
 
 def progress() -> AbstractContextManager[Callable[[str], None] | None]:
@@ -44,9 +55,7 @@ def progress() -> AbstractContextManager[Callable[[str], None] | None]:
 
 def note_sources(ran: "Ran") -> None:
     for source in ran.unused:
-        note(
-            f"source {source!r} was not run, as no claim uses it. A step that others need belongs in their 'run'."
-        )
+        note(f"source {source!r} was not run, as no claim uses it. Put a needed step in another's 'run'.")
     note_errors(ran.errors)
 
 

@@ -3,7 +3,14 @@ from typing import Any
 import click
 
 from crucible.cli.common import json_option, note, screen, show
-from crucible.cli.judging import note_sources, progress, require_one_registry, run_options, write_report
+from crucible.cli.judging import (
+    note_sources,
+    progress,
+    require_one_registry,
+    run_options,
+    take_further_parts,
+    write_report,
+)
 
 
 @click.command("run")
@@ -18,6 +25,7 @@ def command(report: str | None, bundle: str | None, **given: Any) -> None:
     from crucible.operations.run import run
     from crucible.reports import terminal
 
+    take_further_parts(given)
     if report is not None:
         require_one_registry(given, "--report")
     if bundle is not None:

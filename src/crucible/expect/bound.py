@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Bound(Struct, frozen=True):
@@ -32,6 +33,19 @@ class Bound(Struct, frozen=True):
     @property
     def ends(self) -> list[Fraction]:
         return [end for end in (self.low, self.high) if end is not None]
+
+    @property
+    def sides(self) -> "list[Bound]":
+        """Bounds that together ask just what this one does."""
+        if self.negated or self.low is None or self.high is None:
+            return [self]
+        return [replace(self, high=None, high_strict=False), replace(self, low=None, low_strict=False)]
+
+    @property
+    def mirrored(self) -> "Bound":
+        """The bound on the quantity's negative."""
+        low, high = (None if end is None else -end for end in (self.high, self.low))
+        return replace(self, low=low, high=high, low_strict=self.high_strict, high_strict=self.low_strict)
 
     def margin(self, value: Fraction) -> Fraction:
         """Headroom to the nearer end over that end's size, or the plain headroom where the end is 0."""

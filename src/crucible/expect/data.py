@@ -36,7 +36,7 @@ class Node:
     """Anything that `src`, `src.name`, `src['name']` or `src[0]` can stand for."""
 
     note: str = ""
-    """What a reader of the verdict should know, such as "of 412 tests"."""
+    """What a reader of the verdict should know, such as "of 412 failed"."""
 
     def names(self) -> Sequence[str]:
         """What `child` takes, for `peek` and for suggestions."""

@@ -24,7 +24,7 @@ class Reading(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     method: str = ""
     """The interval's method, in a few words."""
     note: str = ""
-    """What a reader should know: "of 412 tests", "covers only the noise within one run"."""
+    """What a reader should know: "of 412 failed", "covers only the noise within one run"."""
     lacks: Literal["measurement", "value"] | None = None
     problem: str = ""
     """The cause and what to do, where `lacks` is set or a noisy reading has no interval."""

@@ -169,7 +169,9 @@ def _assessment(row: dict[str, Any], registered: OldEntry, place: str) -> OldEnt
         if status != "UNVERIFIABLE" and status != _side(one):
             raise _damage(place, f"holds a verdict on {claim.id!r} that does not follow from its measurement")
     origin = registered.origin | seals | {"started_at": row["started_at"]}
-    measurements = [one and _measurement(claim, one) for claim, one in zip(claims, found, strict=True)]
+    measurements = [
+        _measurement(claim, one) if one else None for claim, one in zip(claims, found, strict=True)
+    ]
     return OldEntry(
         registered.thesis, datetime.fromtimestamp(row["started_at"], UTC), origin, measurements, statuses
     )

@@ -93,6 +93,8 @@ class Procedures:
         words = [source.run or ""] if isinstance(source.run, str | None) else source.run
         if any("\0" in text for text in (*words, source.file or "", *source.inputs)):
             raise InputError("a path or command holds a NUL character. Remove it.")
+        if source.run is not None and not words[0].strip():
+            raise InputError("'run' is blank, and would always succeed. Write the command.")
         if source.python and not re.fullmatch(r"[\w.]+:[\w.]+", source.python):
             raise InputError(f"'python' is {source.python!r}. Write module:function.")
         if source.format and source.format not in BUILT_IN:

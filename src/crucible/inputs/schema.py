@@ -87,6 +87,9 @@ def _explain(fault: str, shape: type, path: str) -> str:
             repr(value) for kind in _types_at(shape, path) for value in getattr(kind, "values", ())
         )
         return f"{fault.removeprefix('Invalid enum value ')} is not allowed. Write {choices}."
+    if match := re.fullmatch(r"Expected `\w+` (?:of )?(.*)", fault):
+        mend = "For 95%, write 0.95" if path.endswith("confidence") else "Change it"
+        return f"it must be {match[1].replace('length', 'of length')}. {mend}."
     return f"{fault.rstrip('.')}."
 
 

@@ -26,7 +26,7 @@ class Tools:
         return results.Peeked(**peek(file, format=format, pattern=pattern).as_json())
 
     def draft(self, documents: list[str], out: str | None = None) -> results.Drafted:
-        """Find the checkable claims in documents and draft a thesis. With `out`, write it to that new file."""
+        """Find the checkable claims in documents and draft a thesis. With `out`, write that new file."""
         path = self._confined.new_file(out, (".toml",)) if out else "crucible.toml"
         folder = os.path.realpath(os.path.dirname(path))
         while len(folder) >= len(self._confined.root) and folder != os.path.dirname(folder):

@@ -29,7 +29,7 @@ def join(nodes: Sequence[Node], tables: "_Tables | None" = None) -> Node:
         raise Lacking("value", "the runs gave results of unlike shapes. Have each run write the same.")
     else:
         joined = _Joined(nodes, tables)
-    # A figure's note, such as "of 412 tests", is true of the whole only where every run has it.
+    # A figure's note, such as "of 412 failed", is true of the whole only where every run has it.
     notes = dict.fromkeys(node.note for node in nodes if node.note)
     joined.note = "" if figures and len(notes) > 1 else "; ".join(list(notes)[:3])
     return joined

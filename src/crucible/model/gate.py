@@ -30,7 +30,11 @@ class Row(Struct, frozen=True, gc=False):
     entry: Entry | None = None
     before: Standing | None = None
     accepted: str | None = None
-    """The reason for which a failing movement passes."""
+    """The reason that was given for a failing movement."""
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self.accepted is not None and not self.passed
 
     @property
     def next_step(self) -> str:
@@ -40,6 +44,10 @@ class Row(Struct, frozen=True, gc=False):
         if self.movement == "stale":
             return "Measure it again with `crucible run`."
         accept = "accept it with `crucible ci --write-baseline FILE --accept REASON`"
+        if self.awaits_approval:
+            return "A reviewer can pass that with --allow-accepted."
+        if self.movement == "dropped" and self.entry is None:
+            return f"Measure it too, leave it out with --partial, or {accept}."
         if self.movement == "dropped":
             return f"Put the claim back, or {accept}."
         if self.movement == "weakened":
@@ -128,10 +136,9 @@ def movement_of(before: Standing | None, now: Verdict) -> tuple[Movement, bool, 
         return "weakened", False, change
     if now.status == "MATCH" != before.status:
         return "improved", True, ""
-    if now.status == before.status or {now.lacks or now.status, before.lacks or before.status} == {
-        "DRIFT",
-        "samples",
-    }:
+    # A result near its bound moves between DRIFT and lacking samples by chance alone.
+    was, is_now = ("DRIFT" if one.lacks == "samples" else one.status for one in (before, now))
+    if was == is_now:
         return "held", True, ""
     return "regressed", False, ""
 
@@ -152,8 +159,10 @@ def match_claims(old: Sequence[Claim], new: Sequence[Claim]) -> list[int | None]
     return matched
 
 
-def excuse(rows: Sequence[Row], own_rows: Sequence[Row], accepted: Sequence[Acceptance]) -> list[Row]:
-    """Pass the failures that a change accepted, as long as they hold against that change's own baseline."""
+def excuse(
+    rows: Sequence[Row], own_rows: Sequence[Row], accepted: Sequence[Acceptance], allowed: bool
+) -> list[Row]:
+    """Mark the failures that a change accepted and that hold against its own baseline."""
     failing = {(row.line, row.claim.id) for row in own_rows if not row.passed}
     excused = []
     for row in rows:
@@ -161,7 +170,7 @@ def excuse(rows: Sequence[Row], own_rows: Sequence[Row], accepted: Sequence[Acce
             a.reason for a in accepted if row.claim.id in a.changes.get(row.line, ()) or row.line in a.retired
         ]
         if reasons and not row.passed and (row.line, row.claim.id) not in failing:
-            row = msgspec.structs.replace(row, passed=True, accepted=reasons[-1])
+            row = msgspec.structs.replace(row, passed=allowed, accepted=reasons[-1])
         excused.append(row)
     return excused
 

@@ -1,9 +1,15 @@
 """Whether an edit moved a claim's goalposts."""
 
+from typing import TYPE_CHECKING
+
 from crucible.base.numbers import plain
 from crucible.model.baseline import Standing
 from crucible.model.claim import Procedure
 from crucible.model.verdict import Verdict
+
+if TYPE_CHECKING:
+    from crucible.expect.bound import Bound
+    from crucible.expect.syntax import Expectation, Term
 
 
 def weakening(before: Standing, now: Verdict) -> str:
@@ -25,13 +31,27 @@ def weakening(before: Standing, now: Verdict) -> str:
     return ""
 
 
+def _bound_on(quantity: "Term", expectation: "Expectation") -> "Bound | None":
+    """What the expectation asks of that quantity, if anything. `B > A` asks of `A - B` what `A < B` does."""
+    from crucible.expect.syntax import Arithmetic
+
+    own = expectation.quantity
+    if (
+        isinstance(own, Arithmetic)
+        and own != quantity == Arithmetic("-", own.right, own.left)
+        and own.operator == "-"
+    ):
+        return expectation.bound.mirrored
+    return expectation.bound if own == quantity else None
+
+
 def _of_procedure(old: Procedure, new: Procedure) -> str:
     for was in old.expectations:
-        alike = [part for part in new.expectations if part.quantity == was.quantity]
+        alike = {part.text: bound for part in new.expectations if (bound := _bound_on(was.quantity, part))}
         if not alike:
             return f"it no longer tests {was.text}"
-        if not any(part.bound.implies(was.bound) for part in alike):
-            return f"the bound went from {was.text} to {alike[0].text}"
+        if not all(any(bound.implies(side) for bound in alike.values()) for side in was.bound.sides):
+            return f"the bound went from {was.text} to {' and '.join(alike)}"
     if new.confidence < old.confidence:
         return f"the confidence went from {plain(old.confidence)} to {plain(new.confidence)}"
     for key in ("exact", "missing", "control"):

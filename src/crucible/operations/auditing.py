@@ -1,6 +1,7 @@
 """Checking a registry through: every file, every link, every verdict, and all evidence that is at hand."""
 
 import math
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -116,6 +117,9 @@ def _agrees(claim: Claim, kept: Measurement, derived: Measurement) -> bool:
 
 def _same_reading(kept: Reading, derived: Reading) -> bool:
     if (kept.lacks, kept.unit, kept.noisy, kept.n) != (derived.lacks, derived.unit, derived.noisy, derived.n):
+        return False
+    # A later release may word a note otherwise, but "only 10 of 100 samples ran" must keep its figures.
+    if re.findall("[0-9]+", kept.note) != re.findall("[0-9]+", derived.note):
         return False
     pairs = [
         (approximate(getattr(kept, k)), approximate(getattr(derived, k))) for k in ("observed", "low", "high")

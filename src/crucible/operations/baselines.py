@@ -66,8 +66,10 @@ class Gate:
 
     def judge(self, latest: Latest, content: str | None = None) -> Gated:
         rows = gate_rows(latest, self.baseline, content=content, partial=self.partial)
-        if self.allow_accepted and self.own:
+        if self.own and self.own is not self.baseline:
             earlier = self.baseline.accepted if self.baseline else []
             own_rows = gate_rows(latest, self.own, content=content, partial=self.partial)
-            rows = excuse(rows, own_rows, [one for one in self.own.accepted if one not in earlier])
+            rows = excuse(
+                rows, own_rows, [one for one in self.own.accepted if one not in earlier], self.allow_accepted
+            )
         return Gated(rows, self.name if self.baseline else None)

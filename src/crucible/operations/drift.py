@@ -75,7 +75,7 @@ def drift(
     start: str | None = None,
     end: str | None = None,
 ) -> Drift:
-    """By default, the last two assessments of each line. `start` and `end` are seals, or their first digits."""
+    """By default, the last two assessments of each line. `start` and `end` are the starts of seals."""
     lines = [(entry for entry in walk if entry.is_assessment) for walk in walks(registry, line)]
     if start is None and end is None:
         pairs = [pair for assessments in lines if len(pair := list(islice(assessments, 2))) == 2]

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 from msgspec import Struct
 
 from crucible.base.errors import InputError, nearest
-from crucible.base.files import StrPath, write_output
+from crucible.base.files import StrPath, refuse_input_as_output, write_output
 from crucible.model.claim import normal
 from crucible.operations.auditing import Audit
 from crucible.registry.layout import DEFAULT_REGISTRY
@@ -41,6 +41,7 @@ def report(
     line: str | Sequence[str] | None = None,
 ) -> Report:
     """The format follows from the extension of `out` unless it is named, and is Markdown otherwise."""
+    refuse_input_as_output(out)
     format = format or _BY_EXTENSION.get(os.path.splitext(out or "")[1].lower(), "markdown")
     if format not in get_args(Format):
         raise InputError(f"unknown report format {format!r}. {nearest(format, get_args(Format))}")

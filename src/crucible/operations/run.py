@@ -11,7 +11,7 @@ from crucible.base.files import StrPath
 from crucible.inputs.supplied import GivenMeasurements, GivenSubstrate, Supplied, load_supplied
 from crucible.inputs.thesis_file import DEFAULT_THESIS, GivenTheses, Located, load_theses
 from crucible.model.challenge import Challenge
-from crucible.model.entry import Entry, Findings
+from crucible.model.entry import Entry, Findings, judge
 from crucible.model.measurement import Measurement
 from crucible.model.verdict import Verdict
 from crucible.operations.places import occasion_for, registry_for
@@ -69,7 +69,7 @@ def run(
     parts: Sequence[StrPath] = (),
     progress: Callable[[str], None] | None = None,
 ) -> Ran:
-    """Seal one assessment for each thesis, whatever the verdicts. All input is checked before anything runs."""
+    """Seal one assessment for each thesis, whatever the verdicts. All input is checked first."""
     theses = load_theses(thesis)
     supplied = load_supplied([located.thesis for located in theses], measurements, substrate)
     stores = [registry_for(located, registry) for located in theses]
@@ -77,8 +77,8 @@ def run(
         raise InputError(f"jobs is {jobs}. Give 1 or more.")
     _refuse_shared_ids(theses, stores)
     for located, store in zip(theses, stores, strict=True):
-        # Sealing checks this too, but by then an hour's measuring or an earlier thesis may lie behind.
-        if len(theses) > 1 or adversaries or located.thesis.sources:
+        # Sealing checks this too, but by then an hour's measuring or another thesis may lie behind.
+        if len(theses) > 1 or adversaries or located.sources:
             admit(store, located.thesis)
     challenged = [challenges_for(located, adversaries) for located in theses]
     unused = [name for located in theses for name in located.unused]
@@ -125,4 +125,15 @@ def _assess(
     for index, claim in enumerate(thesis.claims if unbound else ()):
         if claim.id in unbound and (measurement := found[index]):
             found[index] = msgspec.structs.replace(measurement, unbound=unbound[claim.id])
-    return append(store, thesis, challenges, Findings(found, evidence), occasion), errors
+    if not evidence:
+        return append(store, thesis, challenges, Findings(found), occasion), errors
+    from crucible.model.discretion import discreet
+
+    sealed = [
+        discreet(one, claim.procedure) if one and claim.procedure else one
+        for claim, one in zip(thesis.claims, found, strict=True)
+    ]
+    entry = append(store, thesis, challenges, Findings(sealed, evidence), occasion)
+    if sealed != found:
+        entry = msgspec.structs.replace(entry, verdicts=judge(thesis, Findings(found), entry.pins))
+    return entry, errors

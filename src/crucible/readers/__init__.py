@@ -7,6 +7,7 @@ A reader is a function `read(files, options) -> Node`. It reads nothing but thos
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from posixpath import splitext
+from typing import cast
 
 from msgspec import Struct
 
@@ -70,15 +71,12 @@ def format_by_extension(name: str) -> str | None:
 
 def reader_for(format: str) -> Reader:
     """A built-in reader, or one that an installed package offers under `crucible.readers`."""
-    reader: Reader
     if format in BUILT_IN:
         module, function = BUILT_IN[format].split(":")
-        reader = getattr(import_module(f"{__name__}.{module}"), function)
-        return reader
+        return cast(Reader, getattr(import_module(f"{__name__}.{module}"), function))
     from importlib.metadata import entry_points
 
     offered = entry_points(group="crucible.readers")
     if format not in offered.names:
         raise InputError(f"unknown format {format!r}. {nearest(format, [*BUILT_IN, *offered.names])}")
-    reader = offered[format].load()
-    return reader
+    return cast(Reader, offered[format].load())

@@ -23,11 +23,12 @@ def _read(format: str, files: Sequence[File], options: Options) -> Node:
             return joined(list(tables.items()))
         if not tables:
             return node_of([item for document in documents for item in document], "the joined list")
-    as_rows = ', or set format = "jsonl" to read each object as a row' if format == "json" else ""
+    if all(isinstance(document, dict) for document in documents):
+        return node_of(documents, f"the {len(files)} files from {files[0].name} on")
     raise Lacking(
         "measurement",
         f"{len(files)} files match ({files[0].name}, {files[1].name}), so it is ambiguous which one is meant;"
-        f" only lists of one kind can be joined. Name one file{as_rows}.",
+        " only objects, or lists of one kind, can be joined. Name one file.",
     )
 
 

@@ -134,6 +134,7 @@ class _Tests(Node):
                 "measurement", f"no test ran in {self._where}: {cause}. Check what the command selects."
             )
         count = sum(self._counts[outcome] for outcome in _FIGURES[name])
-        return Figure(
-            Fraction(count), note="" if name == "total" else f"of {total:,} test{'s' * (total != 1)}"
-        )
+        note = f"of {total:,} {'errored' if name == 'errors' else name}"
+        if name != "skipped" and self._counts["skipped"]:
+            note += f", {self._counts['skipped']:,} skipped"
+        return Figure(Fraction(count), note="" if name == "total" else note)

@@ -49,6 +49,10 @@ class Store:
                 f"{self.root} is a crucible-bench registry, and was left untouched. "
                 f"Bring it over with `crucible import {self.root} --registry NEW_FOLDER`."
             )
+        if os.path.isdir(self.path("record/lines")) and os.path.exists(self.path("SHA256SUMS")):
+            raise InputError(
+                f"{self.root} is a bundle, not a registry. Use `verify`, `replay` or `export` on it."
+            )
 
     def path(self, inside: str) -> str:
         return f"{self.root}/{inside}"

@@ -104,7 +104,8 @@ class Registry(Store):
             # Look again: other writers may have begun this line between the two listings.
             seals = self._seals(f"{line}/latest")
             if not seals:
-                raise self.damage(f"{line}/latest", "has lost the line's latest entry")
+                cause = "as after `git commit -a`, which leaves new files out unless they are added first"
+                raise self.damage(f"{line}/latest", f"has lost the line's latest entry, {cause}")
         return seals
 
     def _load(self, line: str, seal: str, child: str = "", *, settled: bool = False) -> tuple[bytes, Header]:

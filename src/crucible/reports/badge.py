@@ -15,7 +15,7 @@ def badge(entries: Sequence[Entry]) -> str:
     text_width = round(6.2 * len(message))
     width = _LABEL_WIDTH + text_width + 12
     return f"""\
-<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="20" role="img" aria-label="{_LABEL}: {message}">
+<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="20" role="img">
   <title>{_LABEL}: {message}</title>
   <clipPath id="round"><rect width="{width}" height="20" rx="3"/></clipPath>
   <g clip-path="url(#round)">

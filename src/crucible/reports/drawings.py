@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from crucible.base.numbers import exact, plain
 from crucible.expect.bound import Bound
-from crucible.model.verdict import STATUSES, Verdict
+from crucible.model.verdict import STATUSES, Status, Verdict
 from crucible.reports.history import Track
 
 _INSET = 12
@@ -33,7 +33,7 @@ class Trend(Struct, frozen=True):
     runs: int
     line: str
     bound: int
-    strips: dict[str, str]
+    strips: dict[Status, str]
     """By status, a path over the runs that had it."""
     summary: str
 

@@ -39,7 +39,8 @@ def remark(verdict: Verdict) -> str:
 def advice(row: Row) -> str:
     """Why a row of the gate fails and what to do, or why it was let pass."""
     why = f"{row.why[0].upper()}{row.why[1:]}. " if row.why else ""
-    return why + (f"Accepted: {row.accepted}" if row.accepted else row.next_step)
+    accepted = f"Accepted: {row.accepted.rstrip('.')}. " if row.accepted else ""
+    return (why + accepted + row.next_step).strip()
 
 
 def when(entry: Entry) -> str:

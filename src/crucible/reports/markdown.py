@@ -20,7 +20,7 @@ def escaped(text: str) -> str:
     """Text that renders as itself in a table cell or after other words on a line."""
     text = _MARKUP.sub(r"\\\g<0>", one_line(text))
     # The word joiner keeps GitHub from notifying whoever has that name.
-    return re.sub(r"<(?![ =])", "&lt;", text).replace("@", "@&#8288;")
+    return re.sub(r"@(?=\w)", "@&#8288;", re.sub(r"<(?![ =])", "&lt;", text))
 
 
 def markdown_report(entries: Sequence[Entry], attempts: Mapping[str, int] | None = None) -> str:
@@ -69,7 +69,9 @@ def gate_summary(rows: Sequence[Row], baseline: str | None) -> str:
     entries = {row.entry.seal: row.entry for row in rows if row.entry}
     warnings = [warning for entry in entries.values() for warning in facts.machine_warnings(entry)]
     lines += [f"> **Warning.** {escaped(warning[: 2 * _MAX_SUMMARY_CELL])}\n" for warning in warnings[:5]]
-    lines += _head("Gate", "Claim", "Verdict", "Observed", "Needs", "Baseline", "Attempt", "Next step")
+    lines += _head(
+        "Gate", "Claim", "Verdict", "Observed", "Needs", "Baseline", "Attempt", "Next step or note"
+    )
     room = MAX_SUMMARY_BYTES - sum(len(line.encode(errors="replace")) + 1 for line in lines)
     several_lines = len({row.line for row in rows}) > 1
     ordered = sorted(rows, key=lambda row: (row.passed, not row.accepted, row.movement == "held"))

@@ -1,6 +1,7 @@
 """Results for a terminal: coloured and wrapped there, and one plain line per claim in a pipe."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from msgspec import Struct
@@ -85,7 +86,7 @@ def checked(screen: Screen, entries: Sequence[Entry], rows: Sequence[Row]) -> It
     # With no baseline, a failure says nothing that its verdict has not said.
     if moved := [row for row in rows if row.accepted or not (row.passed or row.movement == "new")]:
         yield ""
-        yield from screen.table(map(_gate_item, moved))
+        yield from screen.table(_advising_once(map(_gate_item, moved)))
         yield ""
     totals = facts.counts([verdict for entry in entries for verdict in entry.verdicts])
     seals = ", ".join(entry.seal[:8] + _attempt(entry, " ") for entry in entries)
@@ -96,7 +97,7 @@ def checked(screen: Screen, entries: Sequence[Entry], rows: Sequence[Row]) -> It
 
 def gated(screen: Screen, rows: Sequence[Row], baseline: str | None, written: str | None) -> Iterator[str]:
     shown = [row for row in rows if row.movement != "held"]
-    yield from screen.table(map(_gate_item, sorted(shown, key=lambda row: row.passed)))
+    yield from screen.table(_advising_once(map(_gate_item, sorted(shown, key=lambda row: row.passed))))
     held = len(rows) - len(shown)
     against = f"{held} held against {baseline}" if baseline else "no baseline"
     yield from screen.wrap(f"{len(rows)} claim(s), {against}")
@@ -142,8 +143,18 @@ def _gate_item(row: Row) -> Item:
     statuses = " -> ".join(one.status for one in (row.before, row.verdict) if one)
     found = facts.numbers(row.verdict) if row.verdict else ""
     details = ", ".join(filter(None, (f"{row.movement}: {statuses}" if statuses else row.movement, found)))
-    word = "accepted" if row.accepted else "pass" if row.passed else "FAIL"
+    word = "FAIL" if not row.passed else "accepted" if row.accepted else "pass"
+    if word == "pass" and row.verdict and row.verdict.status != "MATCH":
+        word = "known"
     return word, row.claim.id * row.claim.has_own_id, details, row.claim.text, facts.advice(row)
+
+
+def _advising_once(items: Iterable[Item]) -> Iterator[Item]:
+    """Advice that is the same for several claims in a row stands under the last of them."""
+    for _, alike in groupby(items, lambda item: item[4]):
+        *others, last = alike
+        yield from ((*item[:4], "") for item in others)
+        yield last
 
 
 def _attempt(entry: Entry, gap: str) -> str:

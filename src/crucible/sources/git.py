@@ -48,7 +48,7 @@ def git(top: str, *words: str, given: bytes = b"") -> bytes:
 
 
 class Tracked:
-    """The tracked files as they stand, registries and baselines aside. Staging or committing changes nothing."""
+    """The tracked files as they stand, registries and baselines aside. Committing changes nothing."""
 
     def __init__(self, top: str, registry: StrPath | None) -> None:
         self.top = top

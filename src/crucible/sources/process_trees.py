@@ -32,8 +32,8 @@ if sys.platform == "win32":
 
             if not isinstance(command, str):
                 # Windows would look in crucible's own folder, and for .exe files alone.
-                program = shutil.which(folder / command[0]) or shutil.which(command[0]) or command[0]
-                command = [os.fspath(program), *command[1:]]
+                program = shutil.which(os.path.join(folder, command[0])) or shutil.which(command[0])
+                command = [program or command[0], *command[1:]]
             self.process = _start(command, folder, env, stdin, flags=_CREATE_SUSPENDED)
             self._job = HANDLE(_kernel.CreateJobObjectW(None, None))
             # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, with nothing set but LimitFlags.

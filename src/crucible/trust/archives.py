@@ -71,8 +71,10 @@ def unpack(bundle: str, folder: str) -> list[str]:
 
 def _members(bundle: str, archive: zipfile.ZipFile, file: BinaryIO) -> dict[str, zipfile.ZipInfo]:
     listing = sorted(archive.infolist(), key=lambda member: member.header_offset)
-    if len(listing) > 2 * bundles.MAX_FILES or _is_bomb(listing, os.fstat(file.fileno()).st_size):
-        raise damage(bundle, f"the zip would unpack to over {MAX_RATIO} times its size, or to too many files")
+    if sum(not member.is_dir() for member in listing) > bundles.MAX_FILES:
+        raise damage(bundle, f"the zip holds too many files: over {bundles.MAX_FILES:,}")
+    if _is_bomb(listing, os.fstat(file.fileno()).st_size):
+        raise damage(bundle, f"the zip would unpack to over {MAX_RATIO} times its size")
     members, seen, end = {}, set(), 0
     for member in listing:
         # Windows PowerShell writes backslashes, and some tools start each name with "./".
