@@ -3,14 +3,16 @@
 import argparse
 import itertools
 import json
+import os
 import random
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
-from harness import CRUCIBLE, Timing, rival, side_by_side, timed
+from harness import RIVAL, ROOT, Timing, installed, side_by_side, timed
 
 import crucible
 
@@ -58,8 +60,11 @@ def write_measurements(path: Path, claims: int, seed: int = 0) -> Path:
 
 
 def grow(thesis: Path, registry: Path, claims: int, seeds: range) -> None:
-    for seed in seeds:
-        crucible.run(thesis, measurements=measurements(claims, seed), registry=registry)
+    """Only setting up, so it does not wait for the disk."""
+    with mock.patch("os.fsync", int):
+        for seed in seeds:
+            crucible.run(thesis, measurements=measurements(claims, seed), registry=registry)
+    os.sync()
 
 
 def measure_all(folder: Path, tools: dict[str, str]) -> dict[str, dict[str, Timing]]:
@@ -81,14 +86,14 @@ def measure_all(folder: Path, tools: dict[str, str]) -> dict[str, dict[str, Timi
     grow(thesis, folder / "long", CLAIMS, range(LONG_HISTORY - HISTORY - 1, -1, -1))
 
     recheck = {
-        "ours": lambda: timed([CRUCIBLE, "verify", "ours"], folder),
+        "ours": lambda: timed([tools["ours"], "verify", "ours"], folder),
         "rival": lambda: timed([tools["rival"], "verdicts", "rival", "--verify"], folder),
-        "long": lambda: timed([CRUCIBLE, "verify", "long"], folder),
-        "import": lambda: timed([CRUCIBLE, "import", "rival", "--registry", next(fresh)], folder),
+        "long": lambda: timed([tools["ours"], "verify", "long"], folder),
+        "import": lambda: timed([tools["ours"], "import", "rival", "--registry", next(fresh)], folder),
     }
     results["verify"] = side_by_side(recheck, 3)
     results["import"] = {"ours": results["verify"].pop("import"), "rival": results["verify"]["rival"]}
-    tools = tools | {"long": CRUCIBLE}
+    tools = tools | {"long": tools["ours"]}
     for tool, command in tools.items():
         timed([command, "ci", tool, "--write-baseline", f"{tool}.json"], folder)
     gate = {
@@ -105,11 +110,11 @@ def measure_all(folder: Path, tools: dict[str, str]) -> dict[str, dict[str, Timi
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--json", type=Path)
-    parser.add_argument("--rival", help="its command, where it is installed already")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        results = measure_all(folder, {"ours": CRUCIBLE, "rival": arguments.rival or rival(folder / "venv")})
+        tools = {"ours": installed(folder / "a", ROOT), "rival": installed(folder / "b", RIVAL)}
+        results = measure_all(folder, tools)
     figures = {}
     print(
         f"{'work':10} {'crucible':>18} {'crucible-bench':>18} {'ratio':>7} {'10x the history':>18}",

@@ -167,3 +167,25 @@ def test_the_schema_takes_the_examples_and_refuses_a_typo(project):
         validator.validate(tomllib.loads((project.folder / path).read_text()))
     assert not validator.is_valid(with_source({"fiel": "x.json"}))
     assert not validator.is_valid(claims({"text": "a", "tolerance": "1"}))
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("s.jsonl", '{"t": 5}\n{"t": false}\n'),
+        ("s.json", '[{"t": 5.5}, {"t": false}]'),
+        ("s.csv", "t\n5\nFALSE\n"),
+    ],
+)
+def test_a_boolean_among_other_numbers_is_an_odd_cell(project, name, content):
+    project.write(name, content)
+    (verdict,) = crucible.run(project.measured({"s": {"file": name}}, {"c": "max(s.t) < 9"})).verdicts
+    assert verdict.lacks == "value" and "'false'" in verdict.grounds.lower()
+
+
+def test_a_decimal_from_a_python_source_keeps_its_digits(project):
+    project.write(
+        "probe.py", "from decimal import Decimal\nvalue = lambda: Decimal('1.00000000000000000001')"
+    )
+    thesis = project.measured({"s": {"python": "probe:value"}}, {"c": "s <= 1"})
+    assert crucible.run(thesis).verdicts[0].status == "DRIFT"

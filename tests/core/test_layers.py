@@ -22,7 +22,7 @@ LAYERS = [
     {"expect"},
     {"base"},
 ]
-DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
+DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in sorted(names)}
 
 
 def imports_of(layer):

@@ -147,7 +147,7 @@ def test_drift_shows_how_verdicts_and_margins_moved(project):
 _DIES_AT_CALL = """
 import os, signal, sys
 import crucible.operations.ci, crucible.operations.run
-from crucible.cli import main
+from crucible.__main__ import main
 left = int(sys.argv.pop(1))
 def count(frame, event, function):
     global left

@@ -136,4 +136,8 @@ def test_every_value_is_read_as_written(tmp_path_factory, rows, escaped):
     text = "\n".join(json.dumps({"t": t, "v": v}, ensure_ascii=escaped) for v, t in rows)
     table = Reading(tmp_path_factory.mktemp("t"))("jsonl", text)
     assert cells(table, "t") == [t for _, t in rows]
-    assert [v and exact(v + 0) for v in cells(table, "v")] == [v and exact(v + 0) for v, _ in rows]
+    values = [v for v, _ in rows]
+    if bool in map(type, values) and not set(values) <= {None, 0, 1}:
+        assert table.child("v").odd.endswith(("'true'", "'false'"))
+    else:
+        assert [v and exact(v + 0) for v in cells(table, "v")] == [v and exact(v + 0) for v in values]

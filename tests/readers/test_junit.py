@@ -30,7 +30,7 @@ def test_a_real_pytest_run_is_counted_whole_and_by_glob(read, tmp_path):
     subprocess.run([sys.executable, "-m", "pytest", "--junitxml=out.xml"], cwd=tmp_path, capture_output=True)
     report = read("junit", (tmp_path / "out.xml").read_bytes())
     assert counts(report) == [5, 1, 2, 1, 2, 0]
-    assert report.child("failed").note == "of 5 failed, 1 skipped"
+    assert report.child("failed").note == "of 5 failed, 2 skipped"
     assert counts(report.child("*.test_odd*")) == [2, 1, 1, 0, 0, 0]
     assert counts(report.child("test_it.test_odd[2]")) == [1, 0, 1, 0, 0, 0]
     assert "measurement: no test in a matches" in lacking(lambda: report.child("*absent*"))

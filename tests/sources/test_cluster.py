@@ -80,7 +80,7 @@ def test_an_interrupt_ends_the_commands_on_the_workers(site, client):
     site.write("t.toml", 'title = "t"\n[sources.s]\nrun = "sleep 300 & echo $! > pid; wait"\n'
                '[[claims]]\ntext = "It ends"\nexpect = "exit_code(s) == 0"\n')  # fmt: skip
     words = ["collect", "t.toml", "--out", "part", "--dask", client.scheduler.address]
-    command = [sys.executable, "-c", "from crucible.cli import main; main()", *words]
+    command = [sys.executable, "-c", "from crucible.__main__ import main; main()", *words]
     with subprocess.Popen(command, cwd=site.folder) as crucible:
         pid = site.pid_in("pid")
         crucible.terminate()

@@ -1,8 +1,5 @@
 """The command line: arguments in, text out. Each command's module loads only when it is used."""
 
-import gc
-import os
-import sys
 from importlib import import_module
 from typing import Any
 
@@ -73,19 +70,3 @@ def crucible() -> None:
     Exit codes: 0 done; 1 the gate or a replay failed; 2 bad usage, bad input or a failed write;
     3 a record or baseline does not verify.
     """
-
-
-def main() -> None:
-    # Records are large and hold no cycles, so looking for cycles at the usual rate only costs time.
-    gc.set_threshold(200_000)
-    for name in ("stdout", "stderr"):
-        if getattr(sys, name) is None:
-            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
-        stream = getattr(sys, name)
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
-    try:
-        crucible(prog_name="crucible")
-    finally:
-        # Spares the interpreter a last search for cycles through everything that was imported.
-        gc.freeze()

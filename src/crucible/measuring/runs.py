@@ -34,7 +34,10 @@ def ended_badly(source: Source, run: Run) -> bool:
 
 
 def bad_exit(run: Run) -> str:
-    return f"the command exited with {run.exit_code}. Mend it, or add that code to 'ok_exit'."
+    return (
+        f"the command exited with {run.exit_code}. Mend what failed; "
+        "'ok_exit' is only for a code after which its output is whole and right."
+    )
 
 
 def format_of(name: str, source: Source, runs: tuple[Run, ...]) -> str:

@@ -91,7 +91,7 @@ def decode_baseline(document: dict[str, Any], name: str) -> Baseline:
 def damaged_baseline(name: str, fault: str) -> DamageError:
     return DamageError(
         f"the baseline {name} does not verify: {fault}. Restore it from version control "
-        "(after a merge conflict, take either side whole). Change it only with `crucible ci --write-baseline`."
+        "(in a merge conflict, take one side whole). Change it only with `crucible ci --write-baseline`."
     )
 
 

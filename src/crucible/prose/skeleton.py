@@ -12,10 +12,12 @@ _HEADER = """\
 ## Nothing here passes until it is measured. For each claim, either delete it, or:
 ##   1. uncomment its `expect` and the source that it uses;
 ##   2. put in your own commands and names (`crucible peek FILE` lists what a report offers);
-##   3. run `crucible check`.
+##   3. give each further figure in its text an expectation too, in a list;
+##   4. run `crucible check`.
 ## A claim's text must stay on its `quoted_in` page, so reword the two together."""
 _ADVICE = {
     "bench": "Put the names of your own benchmarks in each `expect` that uses this.",
+    "tests": "`failed == 0` lets a skipped test by. `tests.passed == tests.total` does not.",
     "evals": "A row for each case, with a column `correct` that holds 1 or 0.",
     "results": "Figures that you work out, as one JSON object. Add `run` to make the file anew each time.",
 }
@@ -60,7 +62,9 @@ def slug(text: str, start: int) -> str:
     return "-".join(word[0] for word in words[first : first + 3]) or "claim"
 
 
-def _toml(value: str | dict[str, str]) -> str:
+def _toml(value: str | int | dict[str, str | int]) -> str:
+    if isinstance(value, int):
+        return str(value)
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key} = {_toml(item)}" for key, item in value.items()) + "}"
     # A draft may be printed, and a CI runner takes "##[" anywhere in a line for a command.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from crucible.model.source import Source
+from crucible.model.source import Source, UntilDecided
 
 MANIFESTS = (
     *("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "requirements-dev.txt", "uv.lock"),
@@ -59,7 +59,11 @@ def _python(text: str, uses_uv: bool) -> Toolchain:
     coverage = f"{run}coverage run --branch -m pytest && {run}coverage json -o {{out}}"
     if "pytest-cov" in text:
         coverage = f"{run}pytest --cov --cov-branch --cov-report=json:{{out}}"
-    bench = Source(run=f"{run}pytest --benchmark-only --benchmark-json={{out}}", format="pytest-benchmark")
+    bench = Source(
+        run=f"{run}pytest --benchmark-only --benchmark-json={{out}}",
+        format="pytest-benchmark",
+        repeat=UntilDecided(20),
+    )
     uses_pyperf = "pyperf" in text and "pytest-benchmark" not in text
     return Toolchain(
         "Python",

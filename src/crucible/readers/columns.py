@@ -42,6 +42,12 @@ def column_of(
             np.fromiter(cells, object, len(cells)), unit=unit, table=table, odd=odd_cell(place(0), cells[0])
         )
     kinds = kinds - {type(None)}
+    if bool in kinds and len(kinds) > 1 and any(is_number(c) and c == c and c not in (0, 1) for c in cells):
+        # Beside other numbers, false more likely means "failed" than 0.
+        texts = [None if cell is None or cell != cell else text_of(cell) for cell in cells]
+        column, row = column_of(texts, place, table=table, unit=unit), list(map(type, cells)).index(bool)
+        column.odd = odd_cell(place(row), text_of(cells[row]))
+        return column
     if kinds <= {float, int, bool} and float in kinds:
         floats = _floats(cells, mixed=int in kinds)
         if floats is not None:

@@ -7,18 +7,24 @@ import dataclasses
 import importlib
 import json
 import os
+import re
 import sys
 import traceback
 from collections.abc import Coroutine, Iterable, Mapping, Set
+from decimal import Decimal
 from typing import Any
 
 NOT_FOUND = 127
+# The json module writes no Decimal, so one travels as marked text whose quotes are then taken off.
+_DIGITS = os.urandom(8).hex()
 
 
 def plain(value: Any) -> Any:
     """The value in the types that JSON has."""
     if value is None or isinstance(value, str | int | float):
         return value
+    if isinstance(value, Decimal) and value.is_finite():
+        return f"{_DIGITS}{value}"
     if hasattr(value, "columns") and hasattr(value, "to_dict"):  # a Polars or pandas table
         return plain(value.to_dicts() if hasattr(value, "to_dicts") else value.to_dict("records"))
     if hasattr(value, "_asdict"):
@@ -73,7 +79,7 @@ def main(target: str, value_file: str) -> None:
     if value is None:
         sys.exit(f"{target} returned nothing. {advice}")
     try:
-        text = json.dumps(plain(value))
+        text = re.sub(f'"{_DIGITS}([^"]*)"', r"\1", json.dumps(plain(value)))
     except TypeError as error:
         sys.exit(f"The value of {target} cannot be kept: {error}. {advice}")
     with open(value_file, "w", encoding="ascii") as file:

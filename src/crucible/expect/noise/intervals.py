@@ -16,7 +16,7 @@ from crucible.expect.noise.summaries import Summarised, summary_interval
 
 Term = Statistic | Summarised
 
-WITHIN_ONE_RUN = "covers only the noise within that run"
+WITHIN_ONE_RUN = "covers only the noise within that run; 'repeat' covers more"
 VAGUE_DIVISOR = "the divisor may be 0, so the ratio has no bound. Collect more, or claim a difference"
 
 
