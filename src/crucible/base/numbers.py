@@ -8,8 +8,9 @@ those decimals do, which keeps the common case fast. Whatever no float stands fo
 import math
 import re
 import sys
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 Number = float | str
 """The form that records hold."""
@@ -42,7 +43,7 @@ def is_number(value: object) -> bool:
 def exact(value: object) -> Fraction | None:
     """The exact value of a number or of its stored form; None for anything that cannot be used."""
     if isinstance(value, float):
-        return Fraction(Decimal(float.__repr__(value))) if math.isfinite(value) else None
+        return _decimal_of(value) if math.isfinite(value) else None
     if isinstance(value, str):
         return Fraction(value) if re.fullmatch(r"-?[0-9]{1,4000}/[1-9][0-9]{0,3999}", value) else None
     if isinstance(value, Decimal):
@@ -50,6 +51,11 @@ def exact(value: object) -> Fraction | None:
     if isinstance(value, int | Fraction) and not isinstance(value, bool):
         return Fraction(value)
     return None
+
+
+@lru_cache(8192)
+def _decimal_of(value: float) -> Fraction:
+    return Fraction(*Decimal(float.__repr__(value)).as_integer_ratio())
 
 
 def stored(value: int | float | Decimal | Fraction) -> Number:
@@ -91,22 +97,24 @@ def rounded(value: float) -> float:
     return float(f"{value:.14g}")
 
 
-def spell(value: Fraction, digits: int) -> str:
-    """A decimal spelling with at most `digits` significant digits; whole numbers stay whole."""
-    from decimal import Context
-
+def to_digits(value: Fraction, digits: int) -> Decimal:
+    """Rounded to `digits` significant digits; whole numbers stay whole."""
     whole_digits = len(str(abs(int(value))))
     context = Context(prec=max(digits, whole_digits if whole_digits <= 21 else 1))
-    decimal = context.divide(value.numerator, value.denominator).normalize(context)
+    return context.divide(value.numerator, value.denominator).normalize(context)
+
+
+def spell(value: Fraction, digits: int) -> str:
+    decimal = to_digits(value, digits)
     return format(decimal, "f" if -7 < decimal.adjusted() < 21 else "g")
 
 
 def digits_to_tell(value: Fraction, others: list[Fraction], least: int = 3) -> int:
     """How many significant digits show on which side of each of `others` the value lies."""
-    digits = least
+    digits, sides = least, [(value > other, value < other) for other in others]
     while digits < 4 * MAX_DIGITS:
-        shown = Fraction(spell(value, digits))
-        if all((shown > other, shown < other) == (value > other, value < other) for other in others):
+        shown = to_digits(value, digits)
+        if [(shown > other, shown < other) for other in others] == sides:
             break
         digits += 1 if digits < 40 else digits
     return digits

@@ -84,6 +84,8 @@ def _with_unit(number: str, unit: str) -> str:
 
 
 def _telling(value: Fraction, limits: list[Fraction]) -> str:
+    if value.denominator == 1 and abs(value) < 10**15:
+        return str(value)
     return spell(value, _digits(value, limits))
 
 

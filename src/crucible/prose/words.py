@@ -7,27 +7,16 @@ They are left as text, so that a check pays to compile only the few that its cla
 import re
 
 _FIGURE_STEMS = (
-    *("all", "every", "each", "twice", "doubl", "tripl", "quadrupl", "hal", "magnitude", "third", "quarter"),
-    *(
-        "fifth",
-        "tenth",
-        "hundred",
-        "thousand",
-        "million",
-        "times",
-        "fold",
-        "cent",
-        "second",
-        "minute",
-        "hour",
-    ),
-    *("byte", "zero", "whole", "entire", "fail", "out of", "than", "least", "most", "factor", "points"),
+    "all every each twice doubl tripl quadrupl hal magnitude third quarter fifth tenth hundred thousand "
+    "million times fold cent second minute hour byte zero whole entire fail than least most under factor points"
 )
 
 
 def may_hold_figure(text: str) -> bool:
+    """A quick look, which spares most claims the cost of compiling the pattern for amounts."""
     lower = text.lower()
-    return any(stem in lower for stem in _FIGURE_STEMS) or bool(re.search("[0-9]", text))
+    has_stem = any(stem in lower for stem in (*_FIGURE_STEMS.split(), "out of"))
+    return has_stem or bool(re.search(r"(?<!\w)[0-9]", text))
 
 
 CLAUSE_END = r"[,;.!?] |\b(?:and|but|while|whereas|yet) "

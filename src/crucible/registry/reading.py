@@ -30,6 +30,8 @@ class Registry(Store):
         self.thesis = lru_cache(8)(self._thesis)
         self.pins = lru_cache(8)(self._pins)
         self.steelman = lru_cache(8)(self._steelman)
+        # A run looks before it measures and again as it seals. The bytes are hashed twice, but judged once.
+        self._last_opened: dict[tuple[str, str], Entry] = {}
 
     def lines(self) -> list[str]:
         folders = [f"lines/{name}" for name in self.names("lines")]
@@ -52,7 +54,10 @@ class Registry(Store):
         for seal in self._latest_seals(line):
             data, header = self._load(line, seal)
             parents = {parent: self._load(line, parent, seal)[1] for parent in header.parents}
-            entries[seal] = self._open(line, seal, data, header, parents)
+            entries[seal] = self._last_opened.get((line, seal)) or self._open(
+                line, seal, data, header, parents
+            )
+        self._last_opened = {(line, seal): entry for seal, entry in entries.items()}
         return entries
 
     def walk(self, line: str) -> Iterator[Entry]:

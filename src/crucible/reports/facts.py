@@ -32,7 +32,7 @@ def remark(verdict: Verdict) -> str:
     if (procedure := verdict.claim.procedure) is None or (reading := verdict.reading) is None:
         return ""
     weakest = f"weakest: {procedure.expect[verdict.part]}" if len(procedure.expect) > 1 else ""
-    note = "" if reading.note in figures(verdict)[0] else reading.note
+    note = "" if not reading.note or reading.note in figures(verdict)[0] else reading.note
     return "; ".join(part for part in (weakest, note) if part)
 
 
