@@ -144,3 +144,10 @@ def test_a_terminal_gets_colour_within_80_columns_and_a_pipe_gets_none(project):
     plain = on_a_terminal(*words, NO_COLOR="1")
     assert "\x1b" not in plain + project.call(*words, code=1).stdout
     assert max(map(len, plain.splitlines())) <= 80
+
+
+def test_history_follows_each_claim_through_revisions(project):
+    for deviations in ({"a": 9}, {"b": None, "a": 0}, {"a": 0, "b": 9}):
+        project.assess(deviations)
+    captions = re.findall("History: (.*?)<", crucible.report(format="html").text)
+    assert captions == ["1 DRIFT, 1 UNVERIFIABLE", "2 MATCH, 1 DRIFT"]

@@ -8,7 +8,8 @@ import re
 
 _FIGURE_STEMS = (
     "all every each twice doubl tripl quadrupl hal magnitude third quarter fifth tenth hundred thousand "
-    "million times fold cent second minute hour byte zero whole entire fail than least most under factor points"
+    "million times fold cent second minute hour byte zero whole entire fail than least most "
+    "under factor points"
 )
 
 

@@ -8,13 +8,12 @@ from msgspec import Struct
 from crucible.base.numbers import exact, plain
 from crucible.expect.bound import Bound
 from crucible.model.verdict import STATUSES, Status, Verdict
-from crucible.reports.history import Track
+from crucible.reports.history import MAX_RUNS_DRAWN, Track
 
 _INSET = 12
 """Per cent of the gauge that stays free at each side."""
 _HEIGHT = 30
-_LEVELS = [str(level) for level in range(_HEIGHT + 1)]
-_LETTERS = {"": " "} | {status: status[0] for status in STATUSES}
+_POINTS = [[f" {run} {level}" for level in range(_HEIGHT + 1)] for run in range(MAX_RUNS_DRAWN)]
 
 
 class Gauge(Struct, frozen=True):
@@ -89,13 +88,11 @@ def trend_of(track: Track) -> Trend:
     # Halved, so that the span of two finite floats is finite.
     top, bottom = max([0.0, *margins]) / 2, min([0.0, *margins]) / 2
     span = (top - bottom) or 1
+    points = zip(_POINTS, track.margins, strict=False)
     line = "".join(
-        [
-            "" if margin is None else f" {x} {_LEVELS[int((top - margin / 2) / span * _HEIGHT)]}"
-            for x, margin in enumerate(track.margins)
-        ]
+        [at[int((top - margin / 2) / span * _HEIGHT)] for at, margin in points if margin is not None]
     )
-    letters = "".join([_LETTERS[status] for status in track.statuses])
+    letters = track.initials
     strips = {
         status: "".join([f"M{run.start()} 0h{len(run[0])}" for run in re.finditer(f"{status[0]}+", letters)])
         for status in STATUSES

@@ -16,14 +16,15 @@ MAX_RUNS_DRAWN = 200
 
 class _Run(NamedTuple):
     thesis_file: str
-    statuses: list[str]
+    initials: str
     margins: list[float | None]
 
 
 class Track(NamedTuple):
-    """One claim over the runs, oldest first. A run that did not have the claim has an empty status."""
+    """One claim over the runs, oldest first. A run that did not have the claim has a space."""
 
-    statuses: Sequence[str]
+    initials: str
+    """The first letter of each status."""
     margins: Sequence[float | None]
 
 
@@ -41,17 +42,18 @@ class LineHistory(Struct):
         """One for each claim of the entry."""
         claims = entry.thesis.claims
         places = {file: match_claims(old, claims) for file, old in self.revisions.items()}
-        statuses, margins = [], []
+        initials, margins = [], []
         for run in reversed(self.runs):
             if run.thesis_file != entry.header.thesis_file:
                 found = places[run.thesis_file]
                 run = run._replace(
-                    statuses=["" if index is None else run.statuses[index] for index in found],
+                    initials="".join([" " if index is None else run.initials[index] for index in found]),
                     margins=[None if index is None else run.margins[index] for index in found],
                 )
-            statuses.append(run.statuses)
+            initials.append(run.initials)
             margins.append(run.margins)
-        return list(map(Track, zip(*statuses, strict=True), zip(*margins, strict=True)))
+        grid, by_claim = "".join(initials), enumerate(zip(*margins, strict=True))
+        return [Track(grid[index :: len(claims)], column) for index, column in by_claim]
 
 
 def histories_of(entries: Iterable[Entry]) -> dict[str, LineHistory]:
@@ -77,5 +79,7 @@ def _history_of(newest_first: Iterable[Entry]) -> LineHistory:
         if len(history.runs) < MAX_RUNS_DRAWN:
             file, verdicts = entry.header.thesis_file, entry.verdicts
             history.revisions[file] = entry.thesis.claims
-            history.runs.append(_Run(file, [v.status for v in verdicts], [v.margin for v in verdicts]))
+            history.runs.append(
+                _Run(file, "".join([v.status[0] for v in verdicts]), [v.margin for v in verdicts])
+            )
     return history
