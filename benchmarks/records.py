@@ -7,7 +7,6 @@ import os
 import random
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from unittest import mock
@@ -123,7 +122,7 @@ def main() -> None:
     for work, timings in results.items():
         ratio = timings["rival"].seconds / timings["ours"].seconds
         cells = [f"{t.seconds:8.3f} s {t.megabytes:4.0f} MB" for t in timings.values()]
-        print(f"{work:10} {cells[0]} {cells[1]} {ratio:6.2f}x {''.join(cells[2:])}", file=sys.stderr)
+        print(f"{work:10} {cells[0]} {cells[1]} {ratio:6.2f}x {''.join(cells[2:])}")
         figures[work] = {"ratio": ratio} | {tool: timing._asdict() for tool, timing in timings.items()}
     if arguments.json:
         arguments.json.write_text(json.dumps(figures))

@@ -138,7 +138,7 @@ def reports(folder: Path, cases: int, rounds: int) -> None:
         print(f"{inside}{whole:10.2f}{process:11.2f}{whole / process:7.1f}x")
 
 
-def main(rows: int = 1_000_000, rounds: int = 3) -> None:
+def main(rows: int = 1_000_000, rounds: int = 7) -> None:
     with tempfile.TemporaryDirectory() as name:
         tables(Path(name), rows, rounds)
         reports(Path(name), rows // 5, rounds)
