@@ -115,10 +115,7 @@ def main() -> None:
         tools = {"ours": installed(folder / "a", ROOT), "rival": installed(folder / "b", RIVAL)}
         results = measure_all(folder, tools)
     figures = {}
-    print(
-        f"{'work':10} {'crucible':>18} {'crucible-bench':>18} {'ratio':>7} {'10x the history':>18}",
-        file=sys.stderr,
-    )
+    print(f"{'work':10} {'crucible':>18} {'crucible-bench':>18} {'ratio':>7} {'10x the history':>18}")
     for work, timings in results.items():
         ratio = timings["rival"].seconds / timings["ours"].seconds
         cells = [f"{t.seconds:8.3f} s {t.megabytes:4.0f} MB" for t in timings.values()]
