@@ -92,7 +92,7 @@ class _Setting:
         if unit in ("x", "%") and self._precedes(r"\b(?:at|with) $") and self._follows(words.CONDITION):
             return None
         if unit == "x":
-            return self._factor()
+            return None if not self.before and self._follows(words.LARGER_INPUT) else self._factor()
         if unit == "%":
             return self._share()
         return self._measure(_KINDS[unit]) if unit else self._bare()

@@ -143,6 +143,10 @@ CONDITION = (
     r"|data|input|noise|dropout"
     r"|utili[sz]ation|occupancy|capacity|zoom|resolution|(?:packet|message) loss|traffic|training)\b"
 )
+LARGER_INPUT = (
+    r" (?:the|as many|as much) (?:history|rows|data|input|load|files|records|users|work)"
+    r" (?:do|does|is|are|takes?|costs?|needs?|uses?|slows?|makes?|adds?)\b"
+)
 GOOD_SHARE = (
     r"accura|pass|cover|correct|succe|score|recall|precis|uptime|availab|\bhit|right|agree|solve|compatib"
     r"|\bwins?\b|complian|conform"
