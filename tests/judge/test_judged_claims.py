@@ -82,7 +82,8 @@ def test_ctrl_c_seals_nothing_and_the_next_run_asks_only_the_rest(project):
         path = thesis(project, server, csv, {"c": "sum(j.score) == 8"})
         # A shell starts background jobs with SIGINT ignored, and Python would keep that.
         start = (
-            "import signal; signal.signal(2, signal.default_int_handler); import crucible.cli as c; c.main()"
+            "import signal; signal.signal(2, signal.default_int_handler); "
+            "from crucible.__main__ import main; main()"
         )
         with subprocess.Popen(
             [sys.executable, "-c", start, "check", path], stderr=subprocess.PIPE

@@ -56,7 +56,7 @@ def column_of(
             return Column(floats, unit=unit, empty=gaps if gaps.any() else None, table=table)
 
     boxed = np.fromiter(cells, object, len(cells))
-    gaps = np.equal(boxed, None) | (boxed != boxed)  # type: ignore[call-overload]
+    gaps = np.equal(boxed, None) | (boxed != boxed)  # type: ignore[call-overload, unused-ignore]
     empty = gaps if gaps.any() else None
     if kinds <= {int, bool}:
         boxed[gaps] = 0

@@ -17,6 +17,8 @@ from typing import Any
 NOT_FOUND = 127
 # The json module writes no Decimal, so one travels as marked text whose quotes are then taken off.
 _DIGITS = os.urandom(8).hex()
+# Taken now, because Python 3.15 deletes `__file__` before it calls the exception hook.
+_PLUMBING = (__file__, importlib.__file__, "<frozen ")
 
 
 def plain(value: Any) -> Any:
@@ -52,8 +54,7 @@ def plain(value: Any) -> Any:
 def show(kind: type[BaseException], error: BaseException, frames: object) -> None:
     """An exception with only the user's frames."""
     shown = traceback.TracebackException.from_exception(error)
-    plumbing = (__file__, importlib.__file__, "<frozen ")
-    shown.stack[:] = [frame for frame in shown.stack if not frame.filename.startswith(plumbing)]
+    shown.stack[:] = [frame for frame in shown.stack if not frame.filename.startswith(_PLUMBING)]
     sys.stderr.writelines(shown.format())
 
 
