@@ -11,9 +11,21 @@ from crucible.expect.forms import Form, Operation, form_of, zero_divisor
 from crucible.expect.memo import Memo
 from crucible.expect.origin import Found, Origin, unlike_units
 from crucible.expect.pairing import Pairing
+from crucible.expect.percentages import require_shares
 from crucible.expect.reading import Reading
 from crucible.expect.statistics import Single
-from crucible.expect.syntax import Abs, Aggregate, Arithmetic, Comparison, Constant, Fact, Path, Term, Text
+from crucible.expect.syntax import (
+    Abs,
+    Aggregate,
+    Arithmetic,
+    Comparison,
+    Constant,
+    Expectation,
+    Fact,
+    Path,
+    Term,
+    Text,
+)
 from crucible.expect.uncertainty import with_interval
 from crucible.expect.units import combined
 
@@ -29,10 +41,13 @@ class Evaluator:
         self.pairing = Pairing(memo)
         self.aggregator = Aggregator(origins, missing, memo, self._value_of)
 
-    def read(self, quantity: Term, bound: Bound, alpha: float | None) -> Reading:
+    def read(self, expectation: Expectation, alpha: float | None) -> Reading:
         """`alpha` is the error rate of the interval; None judges the estimate alone."""
         try:
-            return _Evaluation(self).read(quantity, bound, alpha)
+            reading = _Evaluation(self).read(expectation.quantity, expectation.bound, alpha)
+            if expectation.beside_percentages and expectation.bound.fits(reading.unit):
+                require_shares(expectation, self.origins, lambda term: self._value_of(term)[0])
+            return reading
         except Lacking as lack:
             return Reading(lacks=lack.lacks, problem=lack.problem)
 

@@ -63,6 +63,10 @@ class Origin(ABC):
             raise found.with_traceback(None)
         return found
 
+    def has_unit(self, path: Path) -> bool:
+        """Whether the file or the source names one, if only `x`."""
+        return bool(_own_unit(self.find(path).node) or self._declared(path, inherit=True))
+
     def _follow(self, term: Path | Fact) -> Found:
         if isinstance(term, Fact):
             node = self.fact(term.function)

@@ -132,3 +132,5 @@ class Expectation(Struct, frozen=True):
     """In the order of their first use."""
     content_sources: tuple[str, ...]
     """Those whose content is read: not only their size, duration or exit code."""
+    beside_percentages: tuple[Term, ...] = ()
+    """What is compared with, or added to, a percentage of up to 100%, and so has to be a share."""

@@ -65,6 +65,8 @@ class TermParser:
         self.tokens = tokenize(text)
         self.index = 0
         self._nesting = self._operators = self._aggregates = 0
+        self.beside_percentages: list[Term] = []
+        self._percentages: list[Term] = []
 
     @property
     def next(self) -> Token:
@@ -91,8 +93,16 @@ class TermParser:
     def sum(self) -> Term:
         term = self._product()
         while sign := self._operator("+", "-"):
-            term = self.arithmetic(sign.text, term, self._product(), sign)
+            right = self._product()
+            self._note_percentage(term, right)
+            term = self.arithmetic(sign.text, term, right, sign)
         return term
+
+    def _note_percentage(self, left: Term, right: Term) -> None:
+        # By identity, because 50% and 0.5 are equal terms.
+        for one, other in ((left, right), (right, left)):
+            if any(one is percentage for percentage in self._percentages):
+                self.beside_percentages.append(other)
 
     def arithmetic(self, sign: str, left: Term, right: Term, token: Token) -> Term:
         if isinstance(left, Text) or isinstance(right, Text):
@@ -158,6 +168,7 @@ class TermParser:
             right = self.sum()
             if isinstance(left, Constant | Text) and isinstance(right, Constant | Text):
                 raise self.error("this compares constants only. Write a column as src['name'].", sign)
+            self._note_percentage(left, right)
             link = Comparison(sign.text, left, right)
             chain, left = link if chain is None else Logic("and", chain, link), right
         return left if chain is None else chain
@@ -171,7 +182,10 @@ class TermParser:
     def _signed(self) -> Term:
         if sign := self._operator("-", "+"):
             term = self._signed()
-            return term if sign.text == "+" else self.arithmetic("*", Constant(Fraction(-1)), term, sign)
+            signed = term if sign.text == "+" else self.arithmetic("*", Constant(Fraction(-1)), term, sign)
+            if self._percentages and term is self._percentages[-1]:
+                self._percentages.append(signed)
+            return signed
         return self._atom()
 
     def _atom(self) -> Term:
@@ -204,8 +218,11 @@ class TermParser:
             unit = parse_unit(self.next.text)
         except InputError as error:
             raise self.error(str(error)) from None
+        constant = Constant(value * unit.scale, unit.dimension)
+        if self.next.text == "%" and 0 < constant.value <= 1:
+            self._percentages.append(constant)
         self.index += 1
-        return Constant(value * unit.scale, unit.dimension)
+        return constant
 
     def _path(self, name: Token) -> Path:
         if self.sources is not None and name.text not in self.sources:

@@ -72,7 +72,7 @@ class _Measurer:
         behind = [self._sources[name] for name in sources_in_use(expectation.sources, procedure.sources)]
         alpha = None if procedure.exact else _alpha(procedure.confidence, behind)
         try:
-            reading = self._evaluator(procedure.missing).read(expectation.quantity, expectation.bound, alpha)
+            reading = self._evaluator(procedure.missing).read(expectation, alpha)
         except BaseException as error:
             # Readers put work off until a claim asks, so their failures can surface here.
             lack = sources[0].as_lacking(error)

@@ -1,0 +1,59 @@
+"""90% is 0.9, so an accuracy of 45 out of 100 would meet it. Such a number must be given its unit."""
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+
+from crucible.expect.data import Column, Lacking, Node, Summaries, Summary
+from crucible.expect.origin import Origin
+from crucible.expect.syntax import Abs, Aggregate, Arithmetic, Constant, Expectation, Path, Term
+
+_NEGATION = Constant(Fraction(-1))
+
+
+def require_shares(
+    expectation: Expectation, origins: Mapping[str, Origin], value_of: Callable[[Term], Fraction]
+) -> None:
+    """Raises Lacking where a percentage meets a count, or a number above 1 that has no unit."""
+    calls = [term for term in expectation.quantity.walk() if isinstance(term, Aggregate)]
+    for operand in expectation.beside_percentages:
+        around = (call for call in calls if operand in call.argument.walk())
+        for term, call in _unscaled(operand, next(around, None)):
+            if isinstance(term, Aggregate):
+                raise Lacking("value", "a count is compared with a percentage. Use rate(), or divide it.")
+            if origins[term.source].has_unit(term):
+                continue
+            if _exceeds_one(_largest(term, origins[term.source].find(term).node, call), value_of):
+                name = next((key for key in reversed(term.keys) if isinstance(key, str)), term.source)
+                raise Lacking(
+                    "value",
+                    f"{term} is compared with a percentage, but goes above 1 and has no unit. In the "
+                    f"source's 'units', give {name!r} the unit '%' if it is out of 100, or 'x' if it is a "
+                    "ratio. Divide a count by its total.",
+                )
+
+
+def _unscaled(term: Term, call: Aggregate | None) -> Iterator[tuple[Path | Aggregate, Aggregate | None]]:
+    """The names and counts whose scale the term keeps, each with the call that it stands in."""
+    if isinstance(term, Path) or (isinstance(term, Aggregate) and term.function == "count"):
+        yield term, call
+    elif isinstance(term, Aggregate):
+        yield from _unscaled(term.argument, term)
+    elif isinstance(term, Abs) or (
+        isinstance(term, Arithmetic) and (term.operator in "+-" or term.left == _NEGATION)
+    ):
+        for part in term.parts:
+            yield from _unscaled(part, call)
+
+
+def _largest(path: Path, node: Node, call: Aggregate | None) -> Term:
+    if call and (call.function == "sum" or isinstance(node, Summary | Summaries)):
+        return call
+    return Aggregate("max", Abs(path), call and call.where) if isinstance(node, Column) else path
+
+
+def _exceeds_one(term: Term, value_of: Callable[[Term], Fraction]) -> bool:
+    try:
+        return abs(value_of(term)) > 1
+    except Lacking:
+        # The quantity itself was read, so these are rows that it had no need of.
+        return False
