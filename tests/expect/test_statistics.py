@@ -149,6 +149,12 @@ def test_subsets_of_one_table_are_paired_by_key_or_else_kept_apart(lab):
     assert "Bonferroni" in lab.table("r", columns, cluster="id").reading(gain).method
 
 
+def test_rows_that_share_a_key_are_one_sample(lab):
+    lab.table("r", {"id": [*range(10)] * 10, "try": sorted([*range(10)] * 10), "ok": [1] * 100}, key="id")
+    assert (lab.outcome("rate(r.ok) > 0.9"), lab.reading("rate(r.ok) > 0.9").n) == ("samples", 10)
+    assert lab.reading("rate(r.ok, where=r['try'] == 0) > 0.9").method == "Clopper-Pearson"
+
+
 def test_a_cluster_that_names_no_column_is_never_ignored(lab):
     lab.table("r", {"question": range(60), "ok": [1] * 60}, cluster="qestion")
     assert "'question'" in lab.problem("rate(r.ok) > 0.5", "measurement")

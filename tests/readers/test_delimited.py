@@ -144,6 +144,7 @@ def test_a_benchmark_called_sum_is_a_row(read):
         (CLEAN.replace("ms\n", "ms\n,,(ms)\n"), "line 2 holds words"),
         ("Results,,\nname,2023,2024\na,1,2\n", "may be a title"),
         ("1,2\n3,4\n", "Add a header"),
+        ("name,t\na,900\n\nname,t,u\nb,3,1\nc,4,1\nd,4,1\n", "line 4 has 3 fields"),
         ("", "a is empty"),
         (CLEAN.encode("cp1252"), "line 4: the text is not UTF-8"),
         ('{"a": 1, "b": 2}', 'format = "json"'),

@@ -63,6 +63,18 @@ class Frame:
         return ways
 
     @cached_property
+    def repeated_keys(self) -> Array | None:
+        """A code for each row's key, where some key has several rows and no `cluster` says more of them."""
+        if self.origin.key is None or self.origin.cluster is not None or self.runs is not None:
+            return None
+        try:
+            codes, distinct = coded(self._labels("key", self.origin.key))
+        except Lacking:
+            # A document's other lists need not have the key. Pairing reports one that is at fault.
+            return None
+        return codes if len(distinct) < self.size else None
+
+    @cached_property
     def _keys(self) -> list[str]:
         assert self.origin.key is not None
         keys = list(map(str, self._labels("key", self.origin.key)))

@@ -71,7 +71,13 @@ class Rows:
         ways = [
             way if order is None else way[order] for frame, order in self.frames for way in frame.clusterings
         ]
-        return ways if places is None else [way[places] for way in ways]
+        ways = ways if places is None else [way[places] for way in ways]
+        # Ten answers to one question are not ten samples. Only the first frame can repeat a key.
+        if self.frames and (keys := self._frames[0].repeated_keys) is not None:
+            keys = keys if places is None else keys[places]
+            if len(np.unique(keys)) < len(keys):
+                ways.append(keys)
+        return ways
 
     @cached_property
     def clusterings(self) -> list[Array]:

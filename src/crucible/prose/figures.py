@@ -52,6 +52,7 @@ class Figure(Struct, frozen=True):
 def figures(text: str) -> list[Figure]:
     """What the text promises. Versions, input sizes, confidence levels and baselines are left out."""
     text = " ".join(re.sub(r"\*+|\b_+|_+\b|\]\([^()]*\)|[\[\]`]", "", text).replace("’", "'").split())
+    text = re.sub(words.FACTOR_IN_FRONT, r"\1x", text)
     return list(_figures(text)) if words.may_hold_figure(text) else []
 
 

@@ -106,6 +106,7 @@ COMPARED = (
     rf"|lead)\b|{_OF_WHAT} {MEASURE}"
 )
 BY_FACTOR = rf"\b(?:by(?: up to)?|(?:{_UP}|{_DOWN}|ratio)(?: of| is|:)?|outperforms \w+) $"
+FACTOR_IN_FRONT = r"(?<!\w)[x×](?!86|64)([0-9.]+)(?= (?:faster|quicker|smaller|less|speed-?up)\b)"
 FACTOR_OF = r"\b(?:factor|speed-?up) of $"
 CAPPED = r"\b(?:within|at most|no more than|less than|under) a factor of $"
 CHANGE = rf"{_OF_WHAT} (?:{_UP}|{_DOWN})\b"

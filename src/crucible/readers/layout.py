@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 
 from crucible.base.numbers import exact
 from crucible.readers.cells import NoNumber, number_in
@@ -57,7 +58,17 @@ def header_index(rows: Sequence[Row]) -> int | None:
     if _titles_groups(rows[index], rows[index + 1 :]):
         return index + 1
     # A row with a number is no header below a title: rather, the first row was too short.
-    return used[0] if any(map(is_number, rows[index])) else index
+    is_data = any(map(is_number, rows[index])) or _has_table(rows[:index], rows[index])
+    return used[0] if is_data else index
+
+
+def _has_table(above: Sequence[Row], header: Row) -> bool:
+    """Whether what looks like notes is an earlier table, written before more columns were added."""
+    names = {cell.strip() for cell in header} - {""}
+    return any(
+        len(names.intersection(map(str.strip, row))) > 1 and any(map(is_number, below))
+        for row, below in pairwise(above)
+    )
 
 
 def _titles_groups(row: Row, below: Sequence[Row]) -> bool:
