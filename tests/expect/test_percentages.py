@@ -61,6 +61,22 @@ def test_the_unit_that_the_message_asks_for_settles_it(lab):
     assert [lab.outcome(f"d.{name} >= 90%") for name in ("points", "ratio")] == ["DRIFT", "MATCH"]
 
 
+@pytest.mark.parametrize(
+    ("expect", "outcome"),
+    [
+        ("max(r.errors) <= 5", "value"),
+        ("count(r.errors > 5) == 0", "value"),
+        ("min(r.errors) - max(r.errors) >= -2", "value"),
+        ("max(r.errors) <= 5%", "DRIFT"),
+        ("max(r.errors) <= 0.5", "MATCH"),
+        ("max(r.errors) * 100 <= 50", "MATCH"),
+        ("count(r.errors > 5%) <= 2", "MATCH"),
+    ],
+)
+def test_per_cent_is_not_held_against_a_number_out_of_100(lab, expect, outcome):
+    assert lab.table("r", {"id": [1, 2], "errors": ["45%", "3%"]}).outcome(expect) == outcome
+
+
 def test_a_count_of_tests_is_no_share_of_them(lab):
     cases = '<testcase name="a"/><testcase name="b"/><testcase name="c"><failure/></testcase>'
     lab.add("t", f"<testsuite>{cases}</testsuite>", format="junit")

@@ -11,7 +11,7 @@ from crucible.expect.forms import Form, Operation, form_of, zero_divisor
 from crucible.expect.memo import Memo
 from crucible.expect.origin import Found, Origin, unlike_units
 from crucible.expect.pairing import Pairing
-from crucible.expect.percentages import require_shares
+from crucible.expect.percentages import refuse_points, require_shares
 from crucible.expect.reading import Reading
 from crucible.expect.statistics import Single
 from crucible.expect.syntax import (
@@ -45,7 +45,8 @@ class Evaluator:
         """`alpha` is the error rate of the interval; None judges the estimate alone."""
         try:
             reading = _Evaluation(self).read(expectation.quantity, expectation.bound, alpha)
-            if expectation.beside_percentages and expectation.bound.fits(reading.unit):
+            if expectation.bound.fits(reading.unit):
+                refuse_points(expectation, self.origins)
                 require_shares(expectation, self.origins, lambda term: self._value_of(term)[0])
             return reading
         except Lacking as lack:

@@ -66,7 +66,10 @@ class _Parser(TermParser):
         sources, content = (tuple(dict.fromkeys(use.source for use in some)) for some in (uses, read))
         if _needs_a_share(quantity, bound):
             self.beside_percentages.append(quantity)
-        return Expectation(self.text, quantity, bound, sources, content, tuple(self.beside_percentages))
+        if not bound.shown_unit and max(map(abs, bound.ends)) > 1:
+            self.beside_points.append(quantity)
+        beside = tuple(self.beside_percentages), tuple(self.beside_points)
+        return Expectation(self.text, quantity, bound, sources, content, *beside)
 
     def _side(self) -> _Side:
         start = self.index

@@ -1,4 +1,4 @@
-"""90% is 0.9, so an accuracy of 45 out of 100 would meet it. Such a number must be given its unit."""
+"""Shares and numbers out of 100 must not be mixed: 45 would meet `>= 90%`, and 45% would meet `<= 5`."""
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
@@ -6,6 +6,7 @@ from fractions import Fraction
 from crucible.expect.data import Column, Lacking, Node, Summaries, Summary
 from crucible.expect.origin import Origin
 from crucible.expect.syntax import Abs, Aggregate, Arithmetic, Constant, Expectation, Path, Term
+from crucible.expect.units import parse_unit
 
 _NEGATION = Constant(Fraction(-1))
 
@@ -14,8 +15,8 @@ def require_shares(
     expectation: Expectation, origins: Mapping[str, Origin], value_of: Callable[[Term], Fraction]
 ) -> None:
     """Raises Lacking where a percentage meets a count, or a number above 1 that has no unit."""
-    calls = [term for term in expectation.quantity.walk() if isinstance(term, Aggregate)]
     for operand in expectation.beside_percentages:
+        calls = (term for term in expectation.quantity.walk() if isinstance(term, Aggregate))
         around = (call for call in calls if operand in call.argument.walk())
         for term, call in _unscaled(operand, next(around, None)):
             if isinstance(term, Aggregate):
@@ -30,6 +31,14 @@ def require_shares(
                     f"source's 'units', give {name!r} the unit '%' if it is out of 100, or 'x' if it is a "
                     "ratio. Divide a count by its total.",
                 )
+
+
+def refuse_points(expectation: Expectation, origins: Mapping[str, Origin]) -> None:
+    """Raises Lacking where what is in per cent meets a bare number above 1."""
+    for operand in expectation.beside_points:
+        for term, _ in _unscaled(operand, None):
+            if isinstance(term, Path) and origins[term.source].find(term).unit == parse_unit("%"):
+                raise Lacking("value", f"{term} is in per cent, but meets a bare number. Write that with %.")
 
 
 def _unscaled(term: Term, call: Aggregate | None) -> Iterator[tuple[Path | Aggregate, Aggregate | None]]:

@@ -134,3 +134,5 @@ class Expectation(Struct, frozen=True):
     """Those whose content is read: not only their size, duration or exit code."""
     beside_percentages: tuple[Term, ...] = ()
     """What is compared with, or added to, a percentage of up to 100%, and so has to be a share."""
+    beside_points: tuple[Term, ...] = ()
+    """What is compared with, or added to, a bare number above 1, and so must not be in per cent."""

@@ -66,7 +66,9 @@ class TermParser:
         self.index = 0
         self._nesting = self._operators = self._aggregates = 0
         self.beside_percentages: list[Term] = []
-        self._percentages: list[Term] = []
+        self.beside_points: list[Term] = []
+        self._hints: dict[int, tuple[Term, list[Term]]] = {}
+        """By a literal's identity, because 50% and 0.5 are equal terms: where to list what it meets."""
 
     @property
     def next(self) -> Token:
@@ -94,15 +96,14 @@ class TermParser:
         term = self._product()
         while sign := self._operator("+", "-"):
             right = self._product()
-            self._note_percentage(term, right)
+            self._note_scale(term, right)
             term = self.arithmetic(sign.text, term, right, sign)
         return term
 
-    def _note_percentage(self, left: Term, right: Term) -> None:
-        # By identity, because 50% and 0.5 are equal terms.
+    def _note_scale(self, left: Term, right: Term) -> None:
         for one, other in ((left, right), (right, left)):
-            if any(one is percentage for percentage in self._percentages):
-                self.beside_percentages.append(other)
+            if hint := self._hints.get(id(one)):
+                hint[1].append(other)
 
     def arithmetic(self, sign: str, left: Term, right: Term, token: Token) -> Term:
         if isinstance(left, Text) or isinstance(right, Text):
@@ -168,7 +169,7 @@ class TermParser:
             right = self.sum()
             if isinstance(left, Constant | Text) and isinstance(right, Constant | Text):
                 raise self.error("this compares constants only. Write a column as src['name'].", sign)
-            self._note_percentage(left, right)
+            self._note_scale(left, right)
             link = Comparison(sign.text, left, right)
             chain, left = link if chain is None else Logic("and", chain, link), right
         return left if chain is None else chain
@@ -183,8 +184,8 @@ class TermParser:
         if sign := self._operator("-", "+"):
             term = self._signed()
             signed = term if sign.text == "+" else self.arithmetic("*", Constant(Fraction(-1)), term, sign)
-            if self._percentages and term is self._percentages[-1]:
-                self._percentages.append(signed)
+            if hint := self._hints.get(id(term)):
+                self._hints[id(signed)] = signed, hint[1]
             return signed
         return self._atom()
 
@@ -213,14 +214,17 @@ class TermParser:
         if value is None:
             raise self.error(f"a number may have {MAX_DIGITS} digits, and an exponent of that size.", token)
         if self.next.kind != "unit":
-            return Constant(value)
+            constant = Constant(value)
+            if value > 1:
+                self._hints[id(constant)] = constant, self.beside_points
+            return constant
         try:
             unit = parse_unit(self.next.text)
         except InputError as error:
             raise self.error(str(error)) from None
         constant = Constant(value * unit.scale, unit.dimension)
         if self.next.text == "%" and 0 < constant.value <= 1:
-            self._percentages.append(constant)
+            self._hints[id(constant)] = constant, self.beside_percentages
         self.index += 1
         return constant
 
