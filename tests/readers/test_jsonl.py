@@ -141,3 +141,8 @@ def test_every_value_is_read_as_written(tmp_path_factory, rows, escaped):
         assert table.child("v").odd.endswith(("'true'", "'false'"))
     else:
         assert [v and exact(v + 0) for v in cells(table, "v")] == [v and exact(v + 0) for v in values]
+
+
+def test_a_nested_key_that_is_not_utf8_is_reported(read):
+    table = read("jsonl", b'{"a": {"caf\xe9": 1, "it\'s\\"": 2}}\n')
+    assert "not UTF-8" in lacking(lambda: table.child("a").child("it's\""))

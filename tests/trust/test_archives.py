@@ -47,6 +47,7 @@ def test_a_zip_made_again_by_hand_verifies(packet):
         ("record/../../._escaped", "outside the bundle"),
         ("/escaped", "outside the bundle"),
         ("C:/escaped", "outside the bundle"),
+        (member(""), "has no name"),
         ("report.md", "appears twice"),
         ("REPORT.md", "appears twice"),
         ("./report.md", "appears twice"),

@@ -115,7 +115,11 @@ class _Objects(Node):
 
     def _load(self) -> list[Cut]:
         keys = sorted(self._wanted)
-        cuts = self._cut(keys)
+        try:
+            cuts = self._cut(keys)
+        except _MALFORMED:
+            # The rows were parsed already, but not the text of the keys inside them.
+            raise Lacking("value", f"{self._name} has a key that is not UTF-8. Save it as UTF-8.") from None
         self._wanted.clear()
         self._cuts |= {key: (index, cuts) for index, key in enumerate(keys)}
         return cuts

@@ -71,7 +71,7 @@ def unpack(bundle: str, folder: str) -> list[str]:
 
 def _members(bundle: str, archive: zipfile.ZipFile, file: BinaryIO) -> dict[str, zipfile.ZipInfo]:
     listing = sorted(archive.infolist(), key=lambda member: member.header_offset)
-    if sum(not member.is_dir() for member in listing) > bundles.MAX_FILES:
+    if sum(not member.filename.endswith("/") for member in listing) > bundles.MAX_FILES:
         raise damage(bundle, f"the zip holds too many files: over {bundles.MAX_FILES:,}")
     if _is_bomb(listing, os.fstat(file.fileno()).st_size):
         raise damage(bundle, f"the zip would unpack to over {MAX_RATIO} times its size")
@@ -97,6 +97,8 @@ def _members(bundle: str, archive: zipfile.ZipFile, file: BinaryIO) -> dict[str,
 def _fault(member: zipfile.ZipInfo, name: str) -> str:
     if re.search(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)|\0", name):
         return "would be written outside the bundle"
+    if not member.filename:
+        return "has no name"
     if stat.S_IFMT(member.external_attr >> 16) not in (0, stat.S_IFREG, stat.S_IFDIR):
         return "is a link or a device"
     if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
