@@ -68,16 +68,20 @@ class Frame:
         if self.origin.key is None or self.origin.cluster is not None or self.runs is not None:
             return None
         try:
-            codes, distinct = coded(self._labels("key", self.origin.key))
+            labels = self._key_labels
         except Lacking:
             # A document's other lists need not have the key. Pairing reports one that is at fault.
             return None
-        return codes if len(distinct) < self.size else None
+        return coded(labels)[0] if len(set(labels)) < self.size else None
+
+    @cached_property
+    def _key_labels(self) -> list[Any]:
+        assert self.origin.key is not None
+        return self._labels("key", self.origin.key)
 
     @cached_property
     def _keys(self) -> list[str]:
-        assert self.origin.key is not None
-        keys = list(map(str, self._labels("key", self.origin.key)))
+        keys = list(map(str, self._key_labels))
         if self.runs is None:
             return keys
         return [f"{key} of run {run + 1}" for key, run in zip(keys, self.runs.tolist(), strict=True)]
