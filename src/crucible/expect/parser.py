@@ -64,10 +64,6 @@ class _Parser(TermParser):
         uses = [term for term in quantity.walk() if isinstance(term, Path | Fact)]
         read = [use for use in uses if isinstance(use, Path)]
         sources, content = (tuple(dict.fromkeys(use.source for use in some)) for some in (uses, read))
-        if _needs_a_share(quantity, bound):
-            self.beside_percentages.append(quantity)
-        if not bound.shown_unit and max(map(abs, bound.ends)) > 1:
-            self.beside_points.append(quantity)
         beside = tuple(self.beside_percentages), tuple(self.beside_points)
         return Expectation(self.text, quantity, bound, sources, content, *beside)
 
@@ -135,15 +131,6 @@ class _Parser(TermParser):
             problem = f"{role} must be constant. Give 'expect' a list of two comparisons instead."
             raise self.error(problem, side.tokens[0])
         return side.term
-
-
-def _needs_a_share(quantity: Term, bound: Bound) -> bool:
-    """Whether a number out of 100 could meet this bound by being 100 times too large."""
-    if bound.shown_unit != "%" or not 0 < max(map(abs, bound.ends)) <= 1:
-        return False
-    sums = (term for term in quantity.walk() if isinstance(term, Arithmetic) and term.operator in "+-")
-    is_shifted = any(isinstance(part, Constant) for term in sums for part in term.parts)
-    return is_shifted or bound.negated or not bound.holds_for_all(_ZERO.value, _ZERO.value)
 
 
 def _shown_unit(written: list[Token], dimension: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 
+from crucible.expect.bound import Bound
 from crucible.expect.data import Column, Lacking, Node, Summaries, Summary
 from crucible.expect.origin import Origin
 from crucible.expect.syntax import Abs, Aggregate, Arithmetic, Constant, Expectation, Path, Term
@@ -15,7 +16,10 @@ def require_shares(
     expectation: Expectation, origins: Mapping[str, Origin], value_of: Callable[[Term], Fraction]
 ) -> None:
     """Raises Lacking where a percentage meets a count, or a number above 1 that has no unit."""
-    for operand in expectation.beside_percentages:
+    operands = expectation.beside_percentages
+    if _needs_a_share(expectation.quantity, expectation.bound):
+        operands += (expectation.quantity,)
+    for operand in operands:
         calls = (term for term in expectation.quantity.walk() if isinstance(term, Aggregate))
         around = (call for call in calls if operand in call.argument.walk())
         for term, call in _unscaled(operand, next(around, None)):
@@ -35,10 +39,22 @@ def require_shares(
 
 def refuse_points(expectation: Expectation, origins: Mapping[str, Origin]) -> None:
     """Raises Lacking where what is in per cent meets a bare number above 1."""
-    for operand in expectation.beside_points:
+    operands, bound = expectation.beside_points, expectation.bound
+    if not bound.shown_unit and max(map(abs, bound.ends)) > 1:
+        operands += (expectation.quantity,)
+    for operand in operands:
         for term, _ in _unscaled(operand, None):
             if isinstance(term, Path) and origins[term.source].find(term).unit == parse_unit("%"):
                 raise Lacking("value", f"{term} is in per cent, but meets a bare number. Write that with %.")
+
+
+def _needs_a_share(quantity: Term, bound: Bound) -> bool:
+    """Whether a number out of 100 could meet this bound by being 100 times too large."""
+    if bound.shown_unit != "%" or not 0 < max(map(abs, bound.ends)) <= 1:
+        return False
+    sums = (term for term in quantity.walk() if isinstance(term, Arithmetic) and term.operator in "+-")
+    is_shifted = any(isinstance(part, Constant) for term in sums for part in term.parts)
+    return is_shifted or bound.negated or not bound.holds_for_all(Fraction(0), Fraction(0))
 
 
 def _unscaled(term: Term, call: Aggregate | None) -> Iterator[tuple[Path | Aggregate, Aggregate | None]]:

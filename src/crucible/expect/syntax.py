@@ -133,6 +133,6 @@ class Expectation(Struct, frozen=True):
     content_sources: tuple[str, ...]
     """Those whose content is read: not only their size, duration or exit code."""
     beside_percentages: tuple[Term, ...] = ()
-    """What is compared with, or added to, a percentage of up to 100%, and so has to be a share."""
+    """Parts of the quantity that are compared with, or added to, a percentage of up to 100%."""
     beside_points: tuple[Term, ...] = ()
-    """What is compared with, or added to, a bare number above 1, and so must not be in per cent."""
+    """The same for a bare number above 1."""
